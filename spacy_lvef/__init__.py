@@ -1,0 +1,1 @@
+"""Read left ventricular ejection fraction out of clinical text."""

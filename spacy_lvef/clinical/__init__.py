@@ -1,0 +1,1 @@
+"""From tagged spans to measurements and the note's summary. No spaCy."""

@@ -1,0 +1,112 @@
+"""What extraction returns, and its plain JSON form."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+MENTION_LABELS = ("LVEF", "LVSF")
+VALUE_LABELS = ("QUANT", "QUAL")
+STATUSES = ("current", "historical", "hypothetical", "negated", "other_person")
+FINDING_STATUSES = ("current", "historical")
+METHODS = ("echo", "mri", "nuclear", "angiography", "ct")
+# Best to worst. "reduced" states no degree, so it ranks at the least that it can mean.
+GRADES = (
+    "hyperdynamic",
+    "normal",
+    "low_normal",
+    "reduced",
+    "mild",
+    "mild_to_moderate",
+    "moderate",
+    "moderate_to_severe",
+    "severe",
+)
+# The grade of a level that is denied or names no place on the scale; the band of a value that spans two.
+INDETERMINATE = "indeterminate"
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """A labelled stretch of a note: `note[start:end] == text`."""
+
+    start: int
+    end: int
+    text: str
+    label: str
+
+    def to_json(self) -> dict[str, Any]:
+        return {"start": self.start, "end": self.end, "text": self.text, "label": self.label}
+
+
+@dataclass(frozen=True, slots=True)
+class Measurement(Span):
+    """A number (QUANT) or word (QUAL) for the LVEF or the left ventricle's systolic function.
+
+    `low` and `high` are percentages, None on an open side and for words. `date` is as written.
+    """
+
+    of: str = "LVEF"
+    mention: Span | None = None
+    low: float | None = None
+    high: float | None = None
+    comparator: str | None = None
+    grade: str | None = None
+    status: str = "current"
+    method: str | None = None
+    date: str | None = None
+    date_iso: str | None = None
+    confidence: float | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        record = {name: getattr(self, name) for name in _MEASUREMENT_FIELDS}
+        record["mention"] = self.mention and self.mention.to_json()
+        return record
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    """A note's answer. Each part is None without evidence, and has the measurement it rests on."""
+
+    current: Measurement | None = None
+    lowest: Measurement | None = None
+    band: str | None = None
+    band_evidence: Measurement | None = None
+    improved: bool | None = None
+    improved_evidence: Measurement | None = None  # the earlier value that `current` was compared with
+    quality_measure: bool | None = None
+    quality_measure_evidence: Measurement | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        parts = ((name, getattr(self, name)) for name in _SUMMARY_FIELDS)
+        return {name: part.to_json() if isinstance(part, Span) else part for name, part in parts}
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """All that was read from one note. `spans` has the mentions and the measurements, in text order."""
+
+    spans: tuple[Span, ...] = ()
+    measurements: tuple[Measurement, ...] = ()
+    summary: Summary = Summary()
+
+    def to_json(self) -> dict[str, Any]:
+        return {"spans": [span.to_json() for span in self.spans], "summary": self.summary.to_json()}
+
+    @classmethod
+    def from_json(cls, record: dict[str, Any]) -> "Result":
+        spans = tuple(map(_span_from_json, record["spans"]))
+        summary: dict[str, Any] = {
+            name: _span_from_json(part) if isinstance(part, dict) else part
+            for name, part in record["summary"].items()
+        }
+        return cls(spans, tuple(s for s in spans if isinstance(s, Measurement)), Summary(**summary))
+
+
+NOTHING = Result()  # shared by every note with no span
+_MEASUREMENT_FIELDS = tuple(field.name for field in fields(Measurement))
+_SUMMARY_FIELDS = tuple(field.name for field in fields(Summary))
+
+
+def _span_from_json(record: dict[str, Any]) -> Span:
+    if "status" not in record:
+        return Span(**record)
+    return Measurement(**{**record, "mention": record["mention"] and Span(**record["mention"])})

@@ -1,0 +1,132 @@
+"""A note's answer, from its measurements. Bands are those of AHA/ACC/HFSA 2022."""
+
+from collections.abc import Container, Sequence
+
+from .records import GRADES, INDETERMINATE, Measurement, Summary
+
+REDUCED_UP_TO = 40.0
+PRESERVED_FROM = 50.0
+QUALITY_THRESHOLD = 40.0  # CMS135 and CMS144; 39.9 gives the "<40" of their versions up to 2022
+
+_GRADE_BANDS = {
+    "hyperdynamic": "preserved",
+    "normal": "preserved",
+    "low_normal": "preserved",
+    "mild": "mildly_reduced",
+    "moderate": "reduced",
+    "moderate_to_severe": "reduced",
+    "severe": "reduced",
+}
+
+
+def summarize(
+    measurements: Sequence[Measurement],
+    threshold: float = QUALITY_THRESHOLD,
+    follow_ups: Container[int] = (),
+) -> Summary:
+    """Sum up measurements that stand in the order in which they were told.
+
+    `follow_ups` has the `start` of each value that the text presents as a later reading. Without
+    that or a later date, two current values may be two estimates from one study, and show no change.
+    """
+    now, before = _findings(measurements, "current"), _findings(measurements, "historical")
+    if not now and not before:
+        return Summary()
+    current = _latest(now) if now else None
+    stated = current or _latest(before)
+    findings = before + now
+    lowest = lowest_of(findings)
+    if current is not None and len(now) > 1:
+        before = before + _taken_before(current, now, follow_ups)
+    earlier = lowest_of(before) if before and current else None
+    improved = _improved(earlier, current) if earlier and current else None
+    met, evidence = _quality_measure(findings, lowest, threshold)
+    return Summary(
+        current, lowest, band_of(stated), stated, improved, None if improved is None else earlier, met, evidence
+    )
+
+
+def bounds(number: Measurement) -> tuple[float, float]:
+    """The least and the greatest LVEF that a number allows, to a tenth of a percent."""
+    low = 0.0 if number.low is None else number.low
+    high = 100.0 if number.high is None else number.high
+    if number.comparator == ">":
+        return round(low + 0.1, 1), high
+    if number.comparator == "<":
+        return low, round(high - 0.1, 1)
+    return low, high
+
+
+def band_of(value: Measurement) -> str:
+    """One of reduced, mildly_reduced, preserved and indeterminate."""
+    if value.label != "QUANT":
+        return _GRADE_BANDS.get(value.grade or "", INDETERMINATE)
+    low, high = bounds(value)
+    if high <= REDUCED_UP_TO:
+        return "reduced"
+    if low >= PRESERVED_FROM:
+        return "preserved"
+    return "mildly_reduced" if low > REDUCED_UP_TO and high < PRESERVED_FROM else INDETERMINATE
+
+
+def lowest_of(findings: Sequence[Measurement]) -> Measurement:
+    """The lowest number, or the worst word if there is no number."""
+    if len(findings) == 1:
+        return findings[0]
+    if numbers := [m for m in findings if m.label == "QUANT"]:
+        return min(numbers, key=_height)
+    return max(findings, key=lambda m: GRADES.index(m.grade) if m.grade in GRADES else -1)
+
+
+def _height(number: Measurement) -> tuple[float, float]:
+    low, high = bounds(number)
+    return (low if number.high is None else high), low
+
+
+def _findings(measurements: Sequence[Measurement], status: str) -> list[Measurement]:
+    """The numbers of this status, or its words if it has no number."""
+    found = [m for m in measurements if m.status == status]
+    return [m for m in found if m.label == "QUANT"] or found
+
+
+def _latest(findings: list[Measurement]) -> Measurement:
+    if len(findings) > 1 and all(m.date_iso for m in findings):
+        return max(reversed(findings), key=lambda m: m.date_iso or "")
+    return findings[-1]
+
+
+def _taken_before(
+    current: Measurement, now: list[Measurement], follow_ups: Container[int]
+) -> list[Measurement]:
+    last_follow_up = max((i for i, m in enumerate(now) if m.start in follow_ups), default=0)
+    return [
+        m
+        for i, m in enumerate(now)
+        if m is not current
+        and (m.date_iso < current.date_iso if m.date_iso and current.date_iso else i < last_follow_up)
+    ]
+
+
+def _is_reduced(value: Measurement) -> bool | None:
+    band = band_of(value)
+    if band != INDETERMINATE:
+        return band == "reduced"
+    return False if value.label == "QUANT" and bounds(value)[0] > REDUCED_UP_TO else None
+
+
+def _improved(earlier: Measurement, current: Measurement) -> bool | None:
+    was, still = _is_reduced(earlier), _is_reduced(current)
+    if was is False or still:
+        return False
+    return True if was and still is False else None
+
+
+def _quality_measure(
+    findings: list[Measurement], lowest: Measurement, threshold: float
+) -> tuple[bool | None, Measurement | None]:
+    for value in (lowest, *findings):
+        if bounds(value)[1] <= threshold if value.label == "QUANT" else band_of(value) == "reduced":
+            return True, value
+    if lowest.label != "QUANT" and band_of(lowest) == INDETERMINATE:
+        return None, None
+    return False, lowest

@@ -1,0 +1,1 @@
+"""Features, Viterbi and marginals, MIRA, adaptation and weights. No spaCy, no cardiology."""

@@ -1,0 +1,1 @@
+"""Windows, tokens, and the regex rules with their lexicon. No spaCy."""
