@@ -1,0 +1,61 @@
+# Model-written and model-labelled cases. `text` is an invented note; `date` and `date_iso` have one entry for each QUANT or QUAL, in order: the calendar date tied to that value as written (or null), and its ISO form (null if there is none, or it is ambiguous or impossible).
+- {text: "TTE 6/23/2020: EF 40%, mild MR.", date: ["6/23/2020"], date_iso: ["2020-06-23"]}
+- {text: "Ischemic cardiomyopathy (LVEF 25% on 11/17/2022), euvolemic on exam.", date: ["11/17/2022"], date_iso: ["2022-11-17"]}
+- {text: "An echocardiogram performed on September 8, 2019 showed an ejection fraction of 55 to 60%.", date: ["September 8, 2019"], date_iso: ["2019-09-08"]}
+- {text: "Her EF was 35% in 2016.", date: ["2016"], date_iso: ["2016"]}
+- {text: "CHF - last EF 30-35% (4/2021)", date: ["4/2021"], date_iso: ["2021-04"]}
+- {text: "2023-01-09 CMR: LVEF 47%, no LGE.", date: ["2023-01-09"], date_iso: ["2023-01-09"]}
+- {text: "Echocardiography on 21 October 2018 demonstrated moderately impaired LV systolic function.", date: ["21 October 2018"], date_iso: ["2018-10-21"]}
+- {text: "MUGA 05-AUG-2022 LVEF 62%", date: ["05-AUG-2022"], date_iso: ["2022-08-05"]}
+- {text: "As of February 2024 his ejection fraction is 45%.", date: ["February 2024"], date_iso: ["2024-02"]}
+- {text: "ECHO DEC 2017 SHOWED SEVERE LV DYSFUNCTION WITH EF 20%.", date: ["DEC 2017", "DEC 2017"], date_iso: ["2017-12", "2017-12"]}
+- {text: "LVEF 52% on the scan of 27/05/2021.", date: ["27/05/2021"], date_iso: ["2021-05-27"]}
+- {text: "Echo (19.03.2020): EF 48%, aortic sclerosis.", date: ["19.03.2020"], date_iso: ["2020-03-19"]}
+- {text: "On Jan. 3rd, 2022, the LVEF measured 37%.", date: ["Jan. 3rd, 2022"], date_iso: ["2022-01-03"]}
+- {text: "nuc stress 10-28-2015 w/ EF 61%, no ischemia", date: ["10-28-2015"], date_iso: ["2015-10-28"]}
+- {text: "Cardiac MRI 2021/07/30 - LVEF 0.42", date: ["2021/07/30"], date_iso: ["2021-07-30"]}
+- {text: "A 2014 echocardiogram had shown normal left ventricular function.", date: ["2014"], date_iso: ["2014"]}
+- {text: "He was scanned on 2nd June 2023, when the ejection fraction was 33%.", date: ["2nd June 2023"], date_iso: ["2023-06-02"]}
+- {text: "EF 50% [Sept 2020]", date: ["Sept 2020"], date_iso: ["2020-09"]}
+- {text: "Limited TTE 08/08/2022 with LVEF 15%.", date: ["08/08/2022"], date_iso: ["2022-08-08"]}
+- {text: "Surveillance echo dated 2/29/2024: LVEF 59%, GLS -19%.", date: ["2/29/2024"], date_iso: ["2024-02-29"]}
+- {text: "In November of 2013 her LVEF was only 18%.", date: ["November of 2013"], date_iso: ["2013-11"]}
+- {text: "Echo 05/06/2022 showed EF 43%.", date: ["05/06/2022"], date_iso: [null]}
+- {text: "HFrEF, EF 25% on TTE 7/19/21, on Entresto.", date: ["7/19/21"], date_iso: [null]}
+- {text: "TTE on 9/14 with EF 60%, no vegetation.", date: ["9/14"], date_iso: [null]}
+- {text: "Outside echo 04/31/2020: LVEF 35%.", date: ["04/31/2020"], date_iso: [null]}
+- {text: "LVEF 44% (02/29/2023)", date: ["02/29/2023"], date_iso: [null]}
+- {text: "Repeat imaging on March 22 showed the EF to be 50%.", date: ["March 22"], date_iso: [null]}
+- {text: "ECHO 16-NOV-19: PRESERVED LV SYSTOLIC FUNCTION.", date: ["16-NOV-19"], date_iso: [null]}
+- {text: "Ventriculogram 1.12.2018, EF 55%.", date: ["1.12.2018"], date_iso: [null]}
+- {text: "LVEF improved from 20% in 2019 to 50% in 2022.", date: ["2019", "2022"], date_iso: ["2019", "2022"]}
+- {text: "EF trend: 55% (1/2020), 40% (8/2021), 30% (12/2022).", date: ["1/2020", "8/2021", "12/2022"], date_iso: ["2020-01", "2021-08", "2022-12"]}
+- {text: "Prior studies\n3/15/2018  EF 60%\n10/22/2020  EF 45%\n6/30/2023  EF 35%", date: ["3/15/2018", "10/22/2020", "6/30/2023"], date_iso: ["2018-03-15", "2020-10-22", "2023-06-30"]}
+- {text: "Today's LVEF is 55%, compared with 40% on 12/13/2021.", date: [null, "12/13/2021"], date_iso: [null, "2021-12-13"]}
+- {text: "In May 2020 the EF was 30%; in August 2021 it was 45%.", date: ["May 2020", "August 2021"], date_iso: ["2020-05", "2021-08"]}
+- {text: "Echo 4/18/2023 showed EF 25%, down from 50% previously.", date: ["4/18/2023", null], date_iso: ["2023-04-18", null]}
+- {text: "TTE 1/26/2022: EF 36% by Simpson's, 35-40% visually.", date: ["1/26/2022", "1/26/2022"], date_iso: ["2022-01-26", "2022-01-26"]}
+- {text: "Normal LV function in 2015, but EF now 30%.", date: ["2015", null], date_iso: ["2015", null]}
+- {text: "LVEF 63% on 2022-02-14 before trastuzumab and 49% on 2022-08-22 after cycle 8.", date: ["2022-02-14", "2022-08-22"], date_iso: ["2022-02-14", "2022-08-22"]}
+- {text: "Echo 10/16/2019:\n  LVEF 41%\n  Grade II diastolic dysfunction\nCardiac MRI 11/20/2019:\n  LVEF 38%", date: ["10/16/2019", "11/20/2019"], date_iso: ["2019-10-16", "2019-11-20"]}
+- {text: "ECHOCARDIOGRAM\nDOB: 02/17/1948\nStudy date: 07/25/2023\nLVEF: 57%", date: ["07/25/2023"], date_iso: ["2023-07-25"]}
+- {text: "She underwent echocardiography on 8/27/2021. This showed an ejection fraction of 28%.", date: ["8/27/2021"], date_iso: ["2021-08-27"]}
+- {text: "CABG 2009, ICD 2012, EF 30% on echo 5/2022.", date: ["5/2022"], date_iso: ["2022-05"]}
+- {text: "EF 34% on 9/21/2023, next echo due 12/21/2023.", date: ["9/21/2023"], date_iso: ["2023-09-21"]}
+- {text: "Compared to the study of 6/14/2019, the LVEF has fallen and is now 35%.", date: [null], date_iso: [null]}
+- {text: "Echo today: EF 65%.", date: [null], date_iso: [null]}
+- {text: "His ejection fraction was 25% 3 years ago and 40% last month.", date: [null, null], date_iso: [null, null]}
+- {text: "POD 2 TTE w/ mildly reduced LVEF, 45%.", date: [null, null], date_iso: [null, null]}
+- {text: "CAD s/p DES to LAD in 2018, EF 45%, HTN, gout.", date: [null], date_iso: [null]}
+- {text: "Name: R. Okafor  DOB 12/25/1956  LVEF 35%  NYHA III", date: [null], date_iso: [null]}
+- {text: "LVEF 40%. Return to clinic 10/15/2024.", date: [null], date_iso: [null]}
+- {text: "EF 20%, ICD implant scheduled for March 18, 2025.", date: [null], date_iso: [null]}
+- {text: "Quit smoking in 1998. Ejection fraction is 60%.", date: [null], date_iso: [null]}
+- {text: "NT-proBNP 2015, EF 30%, Cr 1.6.", date: [null], date_iso: [null]}
+- {text: "EF 25%, limit fluids to 2000 mL daily.", date: [null], date_iso: [null]}
+- {text: "3/6 systolic murmur at the apex, LVEF 55%, BP 128/74.", date: [null], date_iso: [null]}
+- {text: "The EF of 45% may reflect tachycardia rather than ischemia.", date: [null], date_iso: [null]}
+- {text: "Per the 2022 guideline, an MRA is recommended when LVEF is 40% or less.", date: [null], date_iso: [null]}
+- {text: "PMH:\n1. Left hip replacement 6/2017\n2. Cardiomyopathy, EF 35%\n3. Colon cancer, resected 2011", date: [null], date_iso: [null]}
+- {text: "LVEF 32% (TTE, 2/24/2023); refer to EP if EF remains <35%.", date: ["2/24/2023", null], date_iso: ["2023-02-24", null]}
+- {text: "ECHO 11/29/2021 14:35 - LV SYSTOLIC FUNCTION IS LOW NORMAL, EF 50-55%", date: ["11/29/2021", "11/29/2021"], date_iso: ["2021-11-29", "2021-11-29"]}

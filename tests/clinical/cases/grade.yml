@@ -1,0 +1,61 @@
+# Model-written and model-labelled cases. `text` is an invented note; `grade` has one entry for each QUAL, in order: its place on the scale, or "indeterminate" if the level is negated or has no place on it.
+- {text: "Small, underfilled cavity with hyperdynamic LV systolic function.", grade: ["hyperdynamic"]}
+- {text: "LVEF IS HYPERDYNAMIC AT >75%. CHORDAL SAM NOTED.", grade: ["hyperdynamic"]}
+- {text: "The ejection fraction is supranormal, as is often seen in cirrhosis.", grade: ["hyperdynamic"]}
+- {text: "Normal left ventricular size and systolic function.", grade: ["normal"]}
+- {text: "82F with heart failure with preserved ejection fraction, admitted for diuresis.", grade: ["normal"]}
+- {text: "I was pleased to see that her scan shows good LV function and only trivial mitral regurgitation.", grade: ["normal"]}
+- {text: "His EF has normalized since the ablation.", grade: ["normal"]}
+- {text: "LEFT VENTRICLE\nSize: mildly dilated\nSystolic function: within normal limits\nDiastolic function: impaired relaxation", grade: ["normal"]}
+- {text: "Despite severe aortic stenosis, left ventricular systolic function is well preserved.", grade: ["normal"]}
+- {text: "echo - nl LV function, mod TR", grade: ["normal"]}
+- {text: "Technically limited study. LVEF appears grossly normal.", grade: ["normal"]}
+- {text: "RV function is severely reduced, while LV systolic function is intact.", grade: ["normal"]}
+- {text: "Low normal LV systolic function, EF 50-55%.", grade: ["low_normal"]}
+- {text: "The left ventricular ejection fraction is at the lower limit of normal.", grade: ["low_normal"]}
+- {text: "BORDERLINE LVEF. REPEAT IN 3 MONTHS BEFORE NEXT CYCLE.", grade: ["low_normal"]}
+- {text: "Six months postpartum she has near normal left ventricular function.", grade: ["low_normal"]}
+- {text: "EF low-normal (52%), septal bounce from LBBB.", grade: ["low_normal"]}
+- {text: "Avoid diltiazem given low EF.", grade: ["reduced"]}
+- {text: "Frequent ectopy limits the study, but LV systolic function looks depressed.", grade: ["reduced"]}
+- {text: "Diagnoses:\n1. Permanent AF\n2. Impaired left ventricular function\n3. Severe COPD", grade: ["reduced"]}
+- {text: "Turned down for CABG on account of poor LV function and frailty.", grade: ["reduced"]}
+- {text: "The ejection fraction is significantly reduced.", grade: ["reduced"]}
+- {text: "ACUTE ON CHRONIC HEART FAILURE WITH REDUCED EJECTION FRACTION", grade: ["reduced"]}
+- {text: "Moderate MR with diminished LVEF.", grade: ["reduced"]}
+- {text: "Gated images: abnormal left ventricular systolic function.", grade: ["reduced"]}
+- {text: "LV systolic function is mildly decreased, with inferior hypokinesis.", grade: ["mild"]}
+- {text: "Slightly reduced EF at 49%.", grade: ["mild"]}
+- {text: "Left ventricular function is only minimally impaired.", grade: ["mild"]}
+- {text: "Assessment: heart failure with mid-range ejection fraction, NYHA II.", grade: ["mild"]}
+- {text: "MILD LVSD, SEVERE LA ENLARGEMENT", grade: ["mild"]}
+- {text: "There is mild impairment of left ventricular systolic function.", grade: ["mild"]}
+- {text: "Mild to moderate LV systolic dysfunction following anterior STEMI.", grade: ["mild_to_moderate"]}
+- {text: "The LVEF is mildly to moderately reduced (40-45%).", grade: ["mild_to_moderate"]}
+- {text: "TTE: mild-mod LV dysfunction, no thrombus", grade: ["mild_to_moderate"]}
+- {text: "CONCLUSIONS:\nLV SYSTOLIC FUNCTION IS MILDLY-TO-MODERATELY\nDEPRESSED.", grade: ["mild_to_moderate"]}
+- {text: "Moderately reduced global left ventricular systolic function with mild LVH.", grade: ["moderate"]}
+- {text: "He has moderate LV dysfunction and severe three-vessel disease.", grade: ["moderate"]}
+- {text: "LVEF: mod. reduced", grade: ["moderate"]}
+- {text: "Cine images show a moderate reduction in ejection fraction.", grade: ["moderate"]}
+- {text: "Dilated ventricle with moderately to severely depressed systolic function, LVEF 30%.", grade: ["moderate_to_severe"]}
+- {text: "MODERATE-SEVERE LV SYSTOLIC DYSFUNCTION", grade: ["moderate_to_severe"]}
+- {text: "Known moderate/severe LVSD, on bisoprolol and ramipril.", grade: ["moderate_to_severe"]}
+- {text: "Left ventricular function shows moderate to severe impairment.", grade: ["moderate_to_severe"]}
+- {text: "Cardiogenic shock in the setting of severe biventricular dysfunction.", grade: ["severe"]}
+- {text: "The ejection fraction is markedly reduced and there is smoke in the apex.", grade: ["severe"]}
+- {text: "Post-arrest echo with profoundly depressed LV function; ECMO team aware.", grade: ["severe"]}
+- {text: "This gentleman has very poor left ventricular function and would not tolerate a general anaesthetic.", grade: ["severe"]}
+- {text: "LV SYSTOLIC FUNCTION: SEVERELY DECREASED\nRV SYSTOLIC FUNCTION: NORMAL", grade: ["severe"]}
+- {text: "hx sev LV dysfunction s/p BiV ICD", grade: ["severe"]}
+- {text: "Severe reduction in LVEF, estimated at 10-15%.", grade: ["severe"]}
+- {text: "Focused study shows no severe LV dysfunction and no tamponade.", grade: ["indeterminate"]}
+- {text: "Left ventricular systolic function is not normal.", grade: ["indeterminate"]}
+- {text: "NO EVIDENCE OF REDUCED EJECTION FRACTION.", grade: ["indeterminate"]}
+- {text: "Aortic stenosis without significant LV systolic dysfunction.", grade: ["indeterminate"]}
+- {text: "Off bypass easily with fair LV function.", grade: ["indeterminate"]}
+- {text: "LV function was severely reduced at diagnosis; on today's study LV function is normal.", grade: ["severe", "normal"]}
+- {text: "Rest: low normal LVEF.\nPeak stress: hyperdynamic LVEF.", grade: ["low_normal", "hyperdynamic"]}
+- {text: "There is mild LV dysfunction but no severe LV dysfunction.", grade: ["mild", "indeterminate"]}
+- {text: "2018 - preserved EF\n2020 - mildly reduced EF\n2023 - moderately reduced EF", grade: ["normal", "mild", "moderate"]}
+- {text: "Her brother has severely impaired LV function; her own ejection fraction is normal.", grade: ["severe", "normal"]}

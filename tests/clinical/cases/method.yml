@@ -1,0 +1,56 @@
+# Model-written and model-labelled cases. `text` is an invented note; `method` has one entry for each QUANT or QUAL, in order: the imaging method that the text ties to that value, or null.
+- {text: "Bedside echo in the ED showed an EF of roughly 30% and a plethoric IVC.", method: ["echo"]}
+- {text: "LVEF 58% (biplane).", method: ["echo"]}
+- {text: "MEASUREMENTS\nLVIDd 5.9 cm\nLVIDs 4.8 cm\nEF (Teichholz) 38 %\nLA 4.4 cm", method: ["echo"]}
+- {text: "The ejection fraction works out to 47% by M-mode and 42% by modified Simpson's rule.", method: ["echo", "echo"]}
+- {text: "INTRAOP TEE: MODERATELY DEPRESSED LV FUNCTION, EF 35%. NO PFO.", method: ["echo", "echo"]}
+- {text: "TRANSTHORACIC ECHOCARDIOGRAM\n\nIndication: syncope\nImage quality: adequate\n\nFindings:\nThe left ventricle is not dilated. Wall thickness is 1.0 cm. Systolic function is normal. The ejection fraction is 60-65%.", method: ["echo", "echo"]}
+- {text: "# CHF - TTE w/ EF 20-25%, cont lasix gtt, strict I/O", method: ["echo"]}
+- {text: "She had a transesophageal echocardiogram before cardioversion. It showed a clear appendage and an ejection fraction of 45%.", method: ["echo"]}
+- {text: "Dobutamine stress echo: resting LVEF 40%, peak LVEF 55%.", method: ["echo", "echo"]}
+- {text: "2D ECHO - CONC LVH, GOOD LV SYSTOLIC FUNCTION, NO RWMA", method: ["echo"]}
+- {text: "Cardiac MRI demonstrated mid-wall septal fibrosis with an LVEF of 33%.", method: ["mri"]}
+- {text: "CMR: LVEDV 212 mL, LVESV 131 mL, LVEF 38%, RVEF 51%.", method: ["mri"]}
+- {text: "CARDIOVASCULAR MAGNETIC RESONANCE WITH AND WITHOUT GADOLINIUM\nHistory: suspected myocarditis.\n\nIMPRESSION:\n1. Subepicardial enhancement of the inferolateral wall.\n2. Mildly reduced left ventricular systolic function, LVEF 48%.", method: ["mri", "mri"]}
+- {text: "NICM (EF 27% on cMRI), here for ICD discussion.", method: ["mri"]}
+- {text: "Cardiac MR report\nShort-axis cine stack, volumes by Simpson's method.\nLV ejection fraction: 61%", method: ["mri"]}
+- {text: "On magnetic resonance imaging of the heart, biventricular function was preserved and there was no iron loading.", method: ["mri"]}
+- {text: "Pre-anthracycline MUGA with LVEF 64%. OK to proceed with cycle 1.", method: ["nuclear"]}
+- {text: "GATED SPECT IMAGES SHOW INFERIOR HYPOKINESIS WITH A CALCULATED EJECTION FRACTION OF 44%.", method: ["nuclear"]}
+- {text: "Rubidium-82 PET/CT myocardial perfusion\nRest LVEF: 52%\nStress LVEF: 59%\nGlobal flow reserve: 2.3", method: ["nuclear", "nuclear"]}
+- {text: "Radionuclide ventriculography put the left ventricular ejection fraction at 31 percent.", method: ["nuclear"]}
+- {text: "Lexiscan nuclear stress test: small fixed apical defect, no ischemia, EF 56%.", method: ["nuclear"]}
+- {text: "Equilibrium radionuclide angiography was done for trastuzumab monitoring and gave an LVEF of 0.53.", method: ["nuclear"]}
+- {text: "NM MYOCARDIAL PERFUSION SPECT\n\nTracer: Tc-99m sestamibi\nAttenuation correction: low-dose CT\n\nConclusions\nNo reversible defect.\nLV systolic function is normal.\nLVEF is greater than 70%.", method: ["nuclear", "nuclear"]}
+- {text: "Post-stress gated EF 49%, TID ratio 1.04.", method: ["nuclear"]}
+- {text: "Left ventriculogram in the RAO projection revealed apical ballooning and an ejection fraction of 30%.", method: ["angiography"]}
+- {text: "Cath: 90% prox LAD, 60% OM1, RCA 100%, EF 40%.", method: ["angiography"]}
+- {text: "LV GRAM: EF 55%, NO MR, NO GRADIENT ON PULLBACK.", method: ["angiography"]}
+- {text: "CARDIAC CATHETERIZATION REPORT\nAccess: right radial, 6 Fr\n\nHemodynamics: LVEDP 28 mmHg.\nLeft ventricle: severely reduced systolic function with an estimated EF of 15-20%.\nCoronaries: right dominant, no obstructive disease.", method: ["angiography", "angiography"]}
+- {text: "At left heart catheterisation he was found to have three-vessel disease and moderate LV dysfunction.", method: ["angiography"]}
+- {text: "Coronary CT angiography showed no stenosis; the LVEF calculated from the same scan was 63%.", method: ["ct"]}
+- {text: "ECG-GATED CARDIAC CT, TAVR PROTOCOL\nAnnulus area 468 mm2.\nFunctional analysis: LV EDV 154 mL, LVEF 46%.", method: ["ct"]}
+- {text: "Ejection fraction by cardiac computed tomography is 57%.", method: ["ct"]}
+- {text: "CCTA: calcium score 12, CAD-RADS 1, normal LV systolic function.", method: ["ct"]}
+- {text: "EF 35% by echo, 29% by MRI.", method: ["echo", "mri"]}
+- {text: "The echocardiogram suggested an LVEF of 40%, whereas the MUGA scan gave an LVEF of 34%, so he qualifies for a device.", method: ["echo", "nuclear"]}
+- {text: "Cardiac testing:\n- TTE: EF 45%\n- SPECT: EF 41%\n- LHC: EF 50%\n- CMR: EF 43%", method: ["echo", "nuclear", "angiography", "mri"]}
+- {text: "LVEF was 25% on ventriculography and 35-40% on the transthoracic study three days afterwards.", method: ["angiography", "echo"]}
+- {text: "Cardiac MRI\nIndication: EF 35% on outside echo, assess viability.\nFindings: The LV is dilated. LVEF is 30%. Transmural scar in the LAD territory.", method: ["echo", "mri"]}
+- {text: "ECHOCARDIOGRAPHY REPORT\nLVEF is 50%. Trace MR.\nComparison: the ejection fraction was 39% on a prior nuclear study.", method: ["echo", "nuclear"]}
+- {text: "Pt reports his EF was 20% at one point. Echo this admission shows EF 45%.", method: [null, "echo"]}
+- {text: "LVEF 54% (3D echo) vs 57% (cardiac CT).", method: ["echo", "ct"]}
+- {text: "CT chest negative for PE, and TTE showed hyperdynamic LV function with EF >75%.", method: ["echo", "echo"]}
+- {text: "Taken to the cath lab for PCI of the RCA; echo the next morning with EF 50%.", method: ["echo"]}
+- {text: "71M w/ ischemic CM, EF 25%, p/w 3 days of orthopnea.", method: [null]}
+- {text: "HFrEF, LVEF 30%. Repeat echo ordered.", method: [null]}
+- {text: "Given the EF of 38% with clean coronaries, will arrange cardiac MRI as an outpatient.", method: [null]}
+- {text: "MRI brain showed a left MCA infarct. Cardiac history is notable for AF and an EF of 35%.", method: [null]}
+- {text: "CT ABD/PELVIS: SIGMOID DIVERTICULITIS.\nPMH: DM2, CKD3, CHF (EF 40%).", method: [null]}
+- {text: "Severe LV dysfunction, LVEF 20%; NPO after midnight for cath.", method: [null, null]}
+- {text: "Foley cath removed this AM. Gentle with fluids as EF is only 25%.", method: [null]}
+- {text: "Staging PET showed avid mediastinal nodes. Her LVEF is 60%, so R-CHOP can go ahead.", method: [null]}
+- {text: "Mr. Adeyemi has severe MR and an ejection fraction of 55%.", method: [null]}
+- {text: "Plt ct 88, Cr 1.9, EF 30% - high risk for surgery.", method: [null]}
+- {text: "Known low EF. MUGA was cancelled because of poor IV access.", method: [null]}
+- {text: "TEE is scheduled for Thursday. Stress SPECT last week showed an LVEF of 42%.", method: ["nuclear"]}

@@ -1,0 +1,56 @@
+# Model-written and model-labelled cases. `text` is an invented note; `current` and `lowest` are the span texts of the patient's present and lowest values; `band` is that of the present value (else the latest earlier one); `improved` is a rise from 40% or less to above 40%; `quality_measure` is any finding of 40% or less, or moderate or worse; null means no evidence.
+- {text: "Echo this morning: LVEF 62%, no effusion.", current: "62%", lowest: "62%", band: "preserved", improved: null, quality_measure: false}
+- {text: "DILATED LV, GLOBAL HYPOKINESIS, EF 15-20%.", current: "15-20%", lowest: "15-20%", band: "reduced", improved: null, quality_measure: true}
+- {text: "The calculated ejection fraction is 40%.", current: "40%", lowest: "40%", band: "reduced", improved: null, quality_measure: true}
+- {text: "Biplane LVEF 41%.", current: "41%", lowest: "41%", band: "mildly_reduced", improved: null, quality_measure: false}
+- {text: "CMR shows an LVEF of 49% with patchy enhancement.", current: "49%", lowest: "49%", band: "mildly_reduced", improved: null, quality_measure: false}
+- {text: "post-PCI EF 50%, ok for d/c", current: "50%", lowest: "50%", band: "preserved", improved: null, quality_measure: false}
+- {text: "Left ventriculography gives an ejection fraction of 0.33.", current: "0.33", lowest: "0.33", band: "reduced", improved: null, quality_measure: true}
+- {text: "Visually estimated LVEF is 35-40%.", current: "35-40%", lowest: "35-40%", band: "reduced", improved: null, quality_measure: true}
+- {text: "Inferior hypokinesis, EF 40-45%.", current: "40-45%", lowest: "40-45%", band: "indeterminate", improved: null, quality_measure: false}
+- {text: "LVEF 45 to 50 percent in atrial fibrillation.", current: "45 to 50 percent", lowest: "45 to 50 percent", band: "indeterminate", improved: null, quality_measure: false}
+- {text: "LVEF >55%. Valves unremarkable.", current: ">55%", lowest: ">55%", band: "preserved", improved: null, quality_measure: false}
+- {text: "On milrinone, with an ejection fraction of less than 15%.", current: "less than 15%", lowest: "less than 15%", band: "reduced", improved: null, quality_measure: true}
+- {text: "Poor windows, but the EF is at least 45%.", current: "at least 45%", lowest: "at least 45%", band: "indeterminate", improved: null, quality_measure: false}
+- {text: "TTE TODAY: LVEF <40%", current: "<40%", lowest: "<40%", band: "reduced", improved: null, quality_measure: true}
+- {text: "Her EF is in the low 30s on this study.", current: "low 30s", lowest: "low 30s", band: "reduced", improved: null, quality_measure: true}
+- {text: "Normal biventricular systolic function. No shunt.", current: "Normal", lowest: "Normal", band: "preserved", improved: null, quality_measure: false}
+- {text: "Left ventricular systolic function is severely impaired.", current: "severely impaired", lowest: "severely impaired", band: "reduced", improved: null, quality_measure: true}
+- {text: "Echo shows mild LV dysfunction and a bicuspid valve.", current: "mild", lowest: "mild", band: "mildly_reduced", improved: null, quality_measure: false}
+- {text: "IMPRESSION: MODERATE LV SYSTOLIC DYSFUNCTION.", current: "MODERATE", lowest: "MODERATE", band: "reduced", improved: null, quality_measure: true}
+- {text: "POCUS: depressed EF, B-lines bilaterally.", current: "depressed", lowest: "depressed", band: "indeterminate", improved: null, quality_measure: null}
+- {text: "LV function is mildly to moderately reduced.", current: "mildly to moderately reduced", lowest: "mildly to moderately reduced", band: "indeterminate", improved: null, quality_measure: null}
+- {text: "Ejection fraction 44%, in keeping with moderately reduced LV systolic function.", current: "44%", lowest: "44%", band: "mildly_reduced", improved: null, quality_measure: false}
+- {text: "PMH: HTN, CKD, cardiomyopathy with prior EF 30%.\nHere for ankle pain.", current: null, lowest: "30%", band: "reduced", improved: null, quality_measure: true}
+- {text: "Last echo 4 years ago had an EF of 60%. Will update.", current: null, lowest: "60%", band: "preserved", improved: null, quality_measure: false}
+- {text: "History of severe LV dysfunction; outside records requested.", current: null, lowest: "severe", band: "reduced", improved: null, quality_measure: true}
+- {text: "Previous echocardiograms showed EF 25% in 2017 and EF 55% in 2020. No imaging this admission.", current: null, lowest: "25%", band: "preserved", improved: null, quality_measure: true}
+- {text: "Refer for ICD if LVEF is 35% or less after three months of therapy.", current: null, lowest: null, band: null, improved: null, quality_measure: null}
+- {text: "LVEF 58% today. Hold trastuzumab if EF falls below 45%.", current: "58%", lowest: "58%", band: "preserved", improved: null, quality_measure: false}
+- {text: "EF 28% on this study. Goal EF >50% with rate control.", current: "28%", lowest: "28%", band: "reduced", improved: null, quality_measure: true}
+- {text: "FHx: father with dilated cardiomyopathy, EF 15%, transplanted at 52.", current: null, lowest: null, band: null, improved: null, quality_measure: null}
+- {text: "Screening echo shows an LVEF of 64%. Her sister's EF is 25%.", current: "64%", lowest: "64%", band: "preserved", improved: null, quality_measure: false}
+- {text: "Transplant evaluation. Recipient LVEF 12%. Donor LVEF 65%.", current: "12%", lowest: "12%", band: "reduced", improved: null, quality_measure: true}
+- {text: "LVEDV 188 mL\nLVEF 36% (normal 52-72%)\nLV mass 161 g", current: "36%", lowest: "36%", band: "reduced", improved: null, quality_measure: true}
+- {text: "LVEF: 67%\nReference ranges: normal EF >54%; severe <30%.", current: "67%", lowest: "67%", band: "preserved", improved: null, quality_measure: false}
+- {text: "MRI for ARVC: LVEF 56%, RVEF 29%.", current: "56%", lowest: "56%", band: "preserved", improved: null, quality_measure: false}
+- {text: "Repaired tetralogy. The right ventricular ejection fraction is 38%.", current: null, lowest: null, band: null, improved: null, quality_measure: null}
+- {text: "HIDA scan with gallbladder EF 18%. Pre-op echo with LVEF 60%.", current: "60%", lowest: "60%", band: "preserved", improved: null, quality_measure: false}
+- {text: "No severe LV dysfunction seen on limited views.", current: null, lowest: null, band: null, improved: null, quality_measure: null}
+- {text: "New dyspnea. Echo ordered to assess EF.", current: null, lowest: null, band: null, improved: null, quality_measure: null}
+- {text: "EF is 39% by Teichholz and 43% by biplane Simpson's.", current: "43%", lowest: "39%", band: "mildly_reduced", improved: null, quality_measure: true}
+- {text: "Left ventricle\n  EF (2D): 57%\n  EF (3D): 54%", current: "54%", lowest: "54%", band: "preserved", improved: null, quality_measure: false}
+- {text: "On GDMT her LVEF has recovered from 20% to 55%.", current: "55%", lowest: "20%", band: "preserved", improved: true, quality_measure: true}
+- {text: "HFimpEF: EF now 46%, previously 30%. Continue all four pillars.", current: "46%", lowest: "30%", band: "mildly_reduced", improved: true, quality_measure: true}
+- {text: "Admission echo showed takotsubo with an EF of 25%. She was diuresed and extubated. Repeat echo six days later showed an EF of 60%.", current: "60%", lowest: "25%", band: "preserved", improved: true, quality_measure: true}
+- {text: "EF UP FROM 15% TO 30% AFTER CRT.", current: "30%", lowest: "15%", band: "reduced", improved: false, quality_measure: true}
+- {text: "LVEF rose from 45% to 60% after valve replacement.", current: "60%", lowest: "45%", band: "preserved", improved: false, quality_measure: false}
+- {text: "After doxorubicin the ejection fraction fell from 65% to 38%.", current: "38%", lowest: "38%", band: "reduced", improved: false, quality_measure: true}
+- {text: "EF 47% today (prior 60%). Will work up for ischemia.", current: "47%", lowest: "47%", band: "mildly_reduced", improved: false, quality_measure: false}
+- {text: "History of severely reduced LV function from alcohol. Now abstinent, and today's echo shows normal LV function.", current: "normal", lowest: "severely reduced", band: "preserved", improved: true, quality_measure: true}
+- {text: "Prior EF 22%. On the current study LV systolic function is preserved.", current: "preserved", lowest: "22%", band: "preserved", improved: true, quality_measure: true}
+- {text: "Previously had moderate LV dysfunction. Current LVEF is 53%.", current: "53%", lowest: "53%", band: "preserved", improved: true, quality_measure: true}
+- {text: "Studies this admission, newest first:\nTTE 5/28/2023: EF 52%\nTTE 5/16/2023: EF 32%", current: "52%", lowest: "32%", band: "preserved", improved: true, quality_measure: true}
+- {text: "The LVEF was 55% on arrival. On day 3 he developed shock, and a repeat study showed an LVEF of 20%.", current: "20%", lowest: "20%", band: "reduced", improved: false, quality_measure: true}
+- {text: "Past history: myocarditis with EF 18%, later EF 50% on treatment.\n\nStopped his medications in the spring. Echo today: EF 35%.", current: "35%", lowest: "18%", band: "reduced", improved: false, quality_measure: true}
+- {text: "LVEF is 45-50% today, up from 25-30% a year ago; ICD is indicated only if EF is <35%.", current: "45-50%", lowest: "25-30%", band: "indeterminate", improved: true, quality_measure: true}
