@@ -1,0 +1,65 @@
+"""The `spacy-lvef` command. Its modules import the engine and heavy libraries only when they run."""
+
+import os
+import signal
+import sys
+import traceback
+from typing import Annotated, NoReturn
+
+import typer
+
+from ..errors import LvefError
+from .cohort import cohort
+from .extract import extract
+from .messages import say
+
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+app.command()(extract)
+app.command()(cohort)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("spacy-lvef"))
+        raise typer.Exit
+
+
+@app.callback()
+def _program(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Read left ventricular ejection fraction (LVEF) out of clinical notes."""
+
+
+def main() -> None:
+    # Leave by an exception, so that a partial output is removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        app()
+    except LvefError as error:
+        _fail(str(error))
+    except OSError as error:
+        cause = error.strerror or str(error)
+        _fail(f"{error.filename}: {cause}." if error.filename else f"{cause}.")
+    except MemoryError:
+        _fail("out of memory.")
+    except Exception as error:
+        # Its message might quote a note, so only its type and place are shown.
+        frames = traceback.extract_tb(error.__traceback__)[-3:]
+        places = ", ".join(f"{os.path.basename(frame.filename)}:{frame.lineno}" for frame in frames)
+        _fail(f"internal error: {type(error).__name__} at {places}. Please report this.")
+
+
+def _fail(message: str) -> NoReturn:
+    say(f"Error: {message}")
+    try:
+        sys.stdout.flush()
+    except OSError:  # or Python would report it again on leaving
+        os._exit(1)
+    sys.exit(1)

@@ -1,0 +1,66 @@
+"""Options that several commands take."""
+
+import io
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+
+def _known_encoding(name: str | None) -> str | None:
+    try:
+        return name and io.TextIOWrapper(io.BytesIO(), name).encoding
+    except LookupError:
+        raise typer.BadParameter(f"{name!r} is not a known encoding.") from None
+
+
+def _percentage(number: float) -> float:
+    if not 1 < number <= 100:
+        raise typer.BadParameter("give a percentage, such as 40.")
+    return number
+
+
+def _column(holding: str) -> typer.models.OptionInfo:
+    return typer.Option(metavar="NAME", help=f"The column with {holding}, if it has no usual name.")
+
+
+Paths = Annotated[
+    list[Path] | None,
+    typer.Argument(
+        metavar="INPUT...",
+        help="Text, CSV, TSV, JSONL, Parquet or xlsx files, gzipped or not; folders; - for standard input.",
+    ),
+]
+Output = Annotated[
+    Path | None, typer.Option("--output", "-o", help="The file to write. Its extension sets the format.")
+]
+TextColumn = Annotated[str | None, _column("the note's text")]
+IdColumn = Annotated[str | None, _column("the note's id")]
+PatientColumn = Annotated[str | None, _column("the patient's id")]
+DateColumn = Annotated[str | None, _column("the note's date")]
+DateOrder = Annotated[
+    Literal["mdy", "dmy"] | None, typer.Option(case_sensitive=False, help="How to read 01/02/2024.")
+]
+InputFormat = Annotated[
+    Literal["text", "csv", "tsv", "jsonl", "parquet", "xlsx"] | None,
+    typer.Option(case_sensitive=False, help="The inputs' format, whatever their extension."),
+]
+Encoding = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", callback=_known_encoding, help="For text that is not UTF-8, UTF-16 or Windows-1252."
+    ),
+]
+SheetName = Annotated[str | None, typer.Option(metavar="NAME", help="The workbook's sheet with the notes.")]
+Model = Annotated[
+    str | None,
+    typer.Option(
+        metavar="PATH",
+        help="A pipeline's folder or installed name, or a weights file, in place of the shipped model.",
+    ),
+]
+Threshold = Annotated[
+    float, typer.Option(callback=_percentage, help="The quality measure is met at this LVEF or less.")
+]
+Workers = Annotated[int, typer.Option(min=1, help="Processes to use. The output is the same.")]
+SkipBad = Annotated[bool, typer.Option("--skip-bad", help="List bad rows and go on, instead of stopping.")]

@@ -1,0 +1,32 @@
+"""What the pandas and Spark calls share."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from ..clinical.extractor import Extractor
+from ..errors import LvefError
+from .columns import Columns, Layout
+from .notes import fault_of, in_batches
+from .rows import Row, tabulate
+
+
+def frame_layout(
+    names: Sequence[Any], text_column: str | None, id_column: str | None, keep: Sequence[str]
+) -> Layout:
+    columns = Columns(text_column, id_column, keep=tuple(keep), option="{}_column=")
+    return columns.find([str(name) for name in names], "The DataFrame")
+
+
+def frame_rows(
+    extractor: Extractor, cells: Sequence[Any], id_at: Callable[[int], Any], per_note: bool
+) -> Iterator[tuple[int, Row]]:
+    """Each row with the position of its note. A missing note is an empty one."""
+    texts = ["" if cell is None else cell for cell in cells]
+    for position, text in enumerate(texts):
+        if fault := fault_of(text):
+            raise LvefError(f"note {id_at(position)}: {fault}.")
+    first = 0
+    for batch in in_batches(texts, len):
+        indexes, rows = tabulate(batch, extractor(batch), per_note)
+        yield from zip([first + index for index in indexes], rows, strict=True)
+        first += len(batch)

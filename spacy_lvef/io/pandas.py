@@ -1,0 +1,51 @@
+"""LVEF from a pandas DataFrame of notes."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ..clinical.extractor import Extractor
+from ..clinical.summary import QUALITY_THRESHOLD
+from .extras import require
+from .frames import frame_layout, frame_rows
+from .notes import BATCH_NOTES
+from .rows import carried_names, schema_of
+
+_DTYPES = {str: "string", float: "float64", int: "int64", bool: "boolean"}
+
+
+def extract(
+    frame: Any,
+    *,
+    text_column: str | None = None,
+    id_column: str | None = None,
+    keep: str | Sequence[str] = (),
+    per_note: bool = False,
+    model: str | Path | None = None,
+    threshold: float = QUALITY_THRESHOLD,
+) -> Any:
+    """A new DataFrame with the command line's rows: one for each measurement, or for each note.
+
+    The id and the kept columns keep their types. With no id column, `id` is the frame's index.
+    """
+    pandas = require("pandas", "pandas")
+    keep = [keep] if isinstance(keep, str) else keep
+    layout, schema = frame_layout(frame.columns, text_column, id_column, keep), schema_of(per_note)
+    ids = pandas.Series(frame.index.to_flat_index()) if layout.id is None else frame.iloc[:, layout.id]
+    extractor, notes = Extractor.load(model, threshold), frame.iloc[:, layout.text]
+    positions, rows = [], []
+    # A slice at a time: an Arrow column would double in memory as Python strings.
+    for first in range(0, len(frame), BATCH_NOTES):
+        some = slice(first, first + BATCH_NOTES)
+        cells = notes.iloc[some].astype(object).to_numpy(na_value=None)
+        for position, row in frame_rows(extractor, cells, ids.iloc[some].iloc.__getitem__, per_note):
+            positions.append(first + position)
+            rows.append(row)
+    carried = zip(carried_names(keep, schema), (ids, *(frame.iloc[:, at] for at in layout.kept)), strict=True)
+    before = pandas.DataFrame(
+        {name: column.iloc[positions].reset_index(drop=True) for name, column in carried}
+    )
+    found = pandas.DataFrame(rows, columns=list(schema), dtype=object)
+    return pandas.concat(
+        [before, found.astype({name: _DTYPES[kind] for name, kind in schema.items()})], axis=1
+    )

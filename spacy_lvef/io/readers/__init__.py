@@ -1,0 +1,121 @@
+"""From files and folders to chunks of notes."""
+
+import importlib
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ...clinical.extractor import MAX_NOTE_LENGTH
+from ...errors import LvefError
+from ..notes import BATCH_CHARACTERS, BATCH_NOTES, Chunk, Notes, Parsed
+from .delimited import has_header
+from .source import STANDARD_INPUT, ReadOptions, Source, open_source
+
+_READERS = {"csv": "delimited", "tsv": "delimited", "jsonl": "jsonl", "parquet": "parquet", "xlsx": "xlsx"}
+_EXTENSIONS = {
+    **{f".{name}": name for name in _READERS},
+    **{".tab": "tsv", ".psv": "csv", ".ndjson": "jsonl", ".json": "jsonl", ".pq": "parquet", ".xlsm": "xlsx"},
+}
+_TEXT_EXTENSIONS = (".txt", ".text", "")
+_NOT_READ = (".xls", ".xlsb", ".ods", ".doc", ".docx", ".rtf", ".pdf", ".zip", ".bz2", ".xz", ".zst")
+
+
+def extension(path: Path) -> str:
+    return os.path.splitext(path.name.lower().removesuffix(".gz"))[1]
+
+
+class Inputs:
+    """The files that the user named, and those in the folders. `passed_over` counts the rest by extension."""
+
+    def __init__(self, paths: Sequence[Path], options: ReadOptions) -> None:
+        self.paths, self.options = paths, options
+        self.passed_over: dict[str, int] = {}
+
+    def files(self) -> Iterator[Path]:
+        self.passed_over = {}
+        for path in self.paths:
+            if path == STANDARD_INPUT or not path.is_dir():
+                yield path
+                continue
+            empty = True
+            for file in self._walk(path, ()):
+                empty = False
+                yield file
+            if empty:
+                raise LvefError(f"{path} has no text, CSV, TSV, JSONL, Parquet or xlsx file in it.")
+
+    def size(self) -> int:
+        """The bytes to read. Raises now, not hours in, if a file is missing."""
+        return sum(_size(file) for file in self.files())
+
+    def includes(self, other: Path) -> bool:
+        if not other.is_file():
+            return False
+        found = other.stat()
+        stats = (os.fstat(0) if file == STANDARD_INPUT else file.stat() for file in self.files())
+        return any(os.path.samestat(found, stat) for stat in stats)
+
+    def chunks(self) -> Iterator[tuple[Chunk, int]]:
+        """Each chunk in order, with the bytes read up to its end."""
+        done, waiting = 0, 0
+        ids: list[str] = []
+        texts: list[str] = []
+        for file in self.files():
+            with open_source(file, self.options) as source:
+                kind = self.options.format or _format_of(file, source)
+                if texts and (kind != "text" or waiting >= BATCH_CHARACTERS or len(texts) >= BATCH_NOTES):
+                    yield self._text_files(ids, texts), done
+                    ids, texts, waiting = [], [], 0
+                if kind == "text":
+                    ids.append(source.name)
+                    texts.append(source.text().read(MAX_NOTE_LENGTH + 1))
+                    waiting += len(texts[-1])
+                else:
+                    for chunk in importlib.import_module(f".{_READERS[kind]}", __name__).read(source):
+                        yield chunk, done + source.position()
+            done += _size(file)
+        if texts:
+            yield self._text_files(ids, texts), done
+
+    def _text_files(self, ids: list[str], texts: list[str]) -> Chunk:
+        if self.options.columns.patient_and_date == "required":
+            raise LvefError(f"{ids[0]} is a plain note, with no patient or date. Give a table of notes.")
+        layout = replace(self.options.columns, text=None, id=None).find(["id", "text"], ids[0])
+        kept = [list((ids, texts)[position]) for position in layout.kept]
+        return Parsed([Notes("", range(len(ids)), ids, texts, kept)])
+
+    def _walk(self, folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
+        if (real := folder.resolve()) in above:  # a link back up the tree
+            return
+        for name in sorted(os.listdir(folder)):
+            # Hidden files, Excel's lock files, and the bookkeeping of Spark and Delta.
+            if name.startswith((".", "~$", "__MACOSX", "_SUCCESS", "_temporary", "_delta_log", "_metadata")):
+                continue
+            path = folder / name
+            if path.is_dir():
+                yield from self._walk(path, (*above, real))
+            elif self.options.format or extension(path) in (*_EXTENSIONS, *_TEXT_EXTENSIONS):
+                yield path
+            else:
+                self.passed_over[extension(path)] = self.passed_over.get(extension(path), 0) + 1
+
+
+def _size(file: Path) -> int:
+    return 0 if file == STANDARD_INPUT else file.stat().st_size
+
+
+def _format_of(file: Path, source: Source) -> str:
+    """By extension. Without one that tells, an export must still not be taken for one long note."""
+    if kind := _EXTENSIONS.get(extension(file)):
+        return kind
+    if extension(file) in _NOT_READ:
+        raise LvefError(f"{source.name}: {extension(file)} files are not read. Save it as text, CSV or xlsx.")
+    if source.head.startswith(b"PAR1\x15"):
+        return "parquet"
+    if source.head.startswith(b"PK\3\4"):
+        return "xlsx"
+    if re.match(r'\s*\[?\s*\{\s*"', source.first_text):
+        return "jsonl"
+    return "csv" if has_header(source.first_text, source.options.columns) else "text"

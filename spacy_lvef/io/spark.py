@@ -1,0 +1,77 @@
+"""LVEF from a PySpark DataFrame of notes."""
+
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+from ..clinical.extractor import Extractor
+from ..clinical.summary import QUALITY_THRESHOLD
+from ..errors import LvefError
+from .extras import require
+from .frames import frame_layout, frame_rows
+from .rows import carried_names, schema_of
+from .writers.sheets import arrow_columns
+
+_TYPES = {str: "string", float: "double", int: "bigint", bool: "boolean"}
+
+
+def extract(
+    frame: Any,
+    *,
+    text_column: str | None = None,
+    id_column: str | None = None,
+    keep: str | Sequence[str] = (),
+    per_note: bool = False,
+    model: str | Path | None = None,
+    threshold: float = QUALITY_THRESHOLD,
+) -> Any:
+    """A lazy DataFrame with the command line's rows: one for each measurement, or for each note.
+
+    Every executor needs this package, and `model` at the same place as the driver has it.
+    """
+    sql = require("pyspark.sql", "spark")
+    require("pyarrow", "spark")
+    keep = [keep] if isinstance(keep, str) else keep
+    layout, schema = frame_layout(frame.columns, text_column, id_column, keep), schema_of(per_note)
+    if layout.id is None:
+        raise LvefError(
+            f"The DataFrame has no id column. Name it with id_column=. It has: {', '.join(frame.columns)}."
+        )
+    if (kind := frame.dtypes[layout.text][1]) != "string" and not kind.startswith(("varchar", "char")):
+        raise LvefError(f"The DataFrame's column {layout.names[layout.text]!r} is of type {kind}, not text.")
+    # Workers outlive a query, and a model's folder may be written again between two of them.
+    settings = (model, threshold, None if model is None else uuid.uuid4())
+    _extractor(*settings)  # a bad model fails here, not in every task
+
+    def column(position: int) -> Any:
+        return sql.functions.col("`{}`".format(layout.names[position].replace("`", "``")))
+
+    carried = zip(carried_names(keep, schema), (layout.id, *layout.kept), strict=True)
+    notes = frame.select(
+        *(column(at).alias(name) for name, at in carried), column(layout.text).alias("_note")
+    )
+    output = sql.types.StructType(notes.schema.fields[:-1])
+    for name, cell_type in schema.items():
+        output.add(name, sql.types.DataType.fromDDL(_TYPES[cell_type]))
+    return notes.mapInArrow(partial(_extract_batches, settings, per_note), output)
+
+
+@lru_cache(maxsize=4)
+def _extractor(model: str | Path | None, threshold: float, _call: uuid.UUID | None) -> Extractor:
+    return Extractor.load(model, threshold)
+
+
+def _extract_batches(settings: tuple[Any, ...], per_note: bool, batches: Iterable[Any]) -> Iterator[Any]:
+    arrow, extractor, schema = require("pyarrow", "spark"), _extractor(*settings), schema_of(per_note)
+    for batch in batches:
+        *carried, texts = batch.columns
+        # Spark does not check that its strings are UTF-8, and Python's error would hold the note.
+        cells = [(cell or b"").decode(errors="replace") for cell in texts.cast("large_binary").to_pylist()]
+        if found := list(frame_rows(extractor, cells, carried[0].__getitem__, per_note)):
+            positions, rows = zip(*found, strict=True)
+            columns = [column.take(list(positions)) for column in carried] + arrow_columns(
+                arrow, schema, rows
+            )
+            yield arrow.record_batch(columns, names=[*batch.schema.names[:-1], *schema])
