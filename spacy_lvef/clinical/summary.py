@@ -42,7 +42,14 @@ def summarize(
     improved = _improved(earlier, current) if earlier and current else None
     met, evidence = _quality_measure(findings, lowest, threshold)
     return Summary(
-        current, lowest, band_of(stated), stated, improved, None if improved is None else earlier, met, evidence
+        current,
+        lowest,
+        band_of(stated),
+        stated,
+        improved,
+        None if improved is None else earlier,
+        met,
+        evidence,
     )
 
 

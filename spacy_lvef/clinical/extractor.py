@@ -1,0 +1,84 @@
+"""The one engine behind `extract`, the command line and the spaCy pipes."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from ..errors import LvefError
+from ..learning.features import PosTags
+from ..text.windows import Window
+from .measurements import read_spans
+from .model import Model
+from .records import NOTHING, Measurement, Result
+from .summary import QUALITY_THRESHOLD, summarize
+
+MAX_NOTE_LENGTH = 20_000_000  # characters
+_BATCH_LENGTH, _BATCH_NOTES = 4_000_000, 4096
+_READ_LENGTH = 300_000  # characters of windows read at a time, which bounds memory
+
+
+class Extractor:
+    """`threshold` is the highest LVEF that meets the quality measure."""
+
+    def __init__(self, model: Model, threshold: float = QUALITY_THRESHOLD) -> None:
+        if not 1 < threshold <= 100:
+            raise LvefError(f"The threshold is an LVEF in percent, such as 40, not {threshold}.")
+        self.model, self.threshold = model, threshold
+
+    @classmethod
+    def load(cls, model: str | Path | None = None, threshold: float = QUALITY_THRESHOLD) -> "Extractor":
+        return cls(Model.load(model), threshold)
+
+    def __call__(self, texts: Sequence[str], pos: PosTags | None = None) -> list[Result]:
+        """One batch."""
+        if max(map(len, texts), default=0) > MAX_NOTE_LENGTH:
+            raise LvefError(f"A note is longer than the limit of {MAX_NOTE_LENGTH:,} characters.")
+        results = [NOTHING] * len(texts)
+        reader = self.model.reader
+        for windows in _portions(reader.windows(texts)):
+            reading = read_spans(reader.read(texts, windows), self.model, pos)
+            for note, spans in reading.spans.items():
+                measurements = tuple([span for span in spans if isinstance(span, Measurement)])
+                summary = summarize(measurements, self.threshold, reading.follow_ups.get(note, ()))
+                results[note] = Result(tuple(spans), measurements, summary)
+        return results
+
+    def stream(self, texts: Iterable[str]) -> Iterator[Result]:
+        batch: list[str] = []
+        length = 0
+        for number, text in enumerate(texts, 1):
+            if not isinstance(text, str):
+                yield from self(batch)
+                raise LvefError(f"Note {number} is of type {type(text).__name__}, not a string.")
+            if len(text) > MAX_NOTE_LENGTH:
+                yield from self(batch)
+                raise LvefError(f"Note {number} is longer than the limit of {MAX_NOTE_LENGTH:,} characters.")
+            batch.append(text)
+            length += len(text)
+            if length >= _BATCH_LENGTH or len(batch) >= _BATCH_NOTES:
+                yield from self(batch)
+                batch, length = [], 0
+        yield from self(batch)
+
+
+def extract(
+    texts: Iterable[str], *, model: str | Path | None = None, threshold: float = QUALITY_THRESHOLD
+) -> Iterator[Result]:
+    """One result for each text, in order. Texts are taken a batch at a time, as results are asked for.
+
+    `model` is a pipeline's folder or name, or a weights file; without it, the shipped model reads.
+    """
+    if isinstance(texts, str):
+        raise LvefError("extract() takes a list or other iterable of notes. For one note: extract([text]).")
+    return Extractor.load(model, threshold).stream(texts)
+
+
+def _portions(windows: list[Window]) -> Iterator[list[Window]]:
+    """Runs of windows that split no note."""
+    first = length = 0
+    for i, (note, start, end) in enumerate(windows):
+        if length > _READ_LENGTH and note != windows[i - 1].note:
+            yield windows[first:i]
+            first, length = i, 0
+        length += end - start
+    if windows:
+        yield windows[first:]

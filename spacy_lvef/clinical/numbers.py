@@ -1,0 +1,66 @@
+"""The numbers behind a QUANT."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from ..text.characters import plain
+
+_UNITS = "one two three four five six seven eight nine".split()
+_WORDS = {word: n for n, word in enumerate(_UNITS, 1)} | {"ten": 10, "fifteen": 15, "fourty": 40}
+_WORDS |= {word: 10 * n for n, word in enumerate("twenty thirty forty fifty sixty seventy eighty".split(), 2)}
+_NUMBER_WORD = re.compile(rf"\b({'|'.join(_WORDS)})\b(?:(?<=ty)[ -]*({'|'.join(_UNITS)})\b)?")
+_FIGURE = re.compile(r"(?P<figure>\d*[.,]?\d+)(?P<decade> ?'? ?s\b)?")
+_TOLERANCE = re.compile(r"(±|\+ ?/? ?-).*")
+_THIRDS = {"low": (0, 3), "mid": (4, 6), "high": (7, 9), "upper": (7, 9)}
+_THIRD = re.compile("|".join(_THIRDS))
+_BELOW, _ABOVE = "less|lower|below|under|worse", "greater|more|higher|above|over|better|exce"
+_COMPARATORS = [
+    (re.compile(pattern), comparator)
+    for pattern, comparator in (
+        (
+            rf"≤|<[ /or]*=|= ?<(?! )|at (most|best)|up to|not? ({_ABOVE})|(or|and) ({_BELOW})|({_BELOW}).*equal",
+            "<=",
+        ),
+        (rf"≥|>[ /or]*=|= ?>(?! )|at least|not? ({_BELOW})|(or|and) ({_ABOVE})|({_ABOVE}).*equal|\+", ">="),
+        (rf"<|{_BELOW}", "<"),
+        (rf">|{_ABOVE}", ">"),
+    )
+]
+
+
+class Number(NamedTuple):
+    low: float | None
+    high: float | None
+    comparator: str | None = None
+
+
+@lru_cache(maxsize=4096)
+def parse_number(text: str) -> Number | None:
+    """In percent. None when the text has no number, or one that no heart can have."""
+    text = _TOLERANCE.sub("", plain(text)).replace("teens", "10s").replace("ties", "ty s")
+    text = _NUMBER_WORD.sub(lambda words: str(_WORDS[words[1]] + _WORDS.get(words[2], 0)), text)
+    figures = list(_FIGURE.finditer(text))
+    if not 1 <= len(figures) <= 2:
+        return None
+    in_percent = "%" in text or "cent" in text
+    ends: list[float] = []
+    for figure, start in zip(figures, (0, figures[0].end()), strict=False):
+        value = float(figure["figure"].replace(",", "."))
+        if figure["decade"]:
+            ends += [
+                value + part
+                for third in _THIRD.findall(text, start, figure.start())
+                for part in _THIRDS[third]
+            ] or [value, value + 9]
+        else:
+            ends.append(round(100 * value, 6) if value < 1 and not in_percent else value)
+    low, high = min(ends), max(ends)
+    if low <= 1 or high > 100:
+        return None
+    if figures[0]["decade"]:
+        text = text.replace("lower", "")
+    comparator = next((name for pattern, name in _COMPARATORS if pattern.search(text)), None)
+    if comparator is None:
+        return Number(low, high)
+    return Number(None, high, comparator) if comparator[0] == "<" else Number(low, None, comparator)

@@ -1,0 +1,112 @@
+"""Structured MIRA (Crammer and Singer 2003). It knows features only as slots."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..text.tokens import Indices
+from .decoding import best_path
+from .weights import N_SLOTS, NO_FEATURE, RESERVED, Slots, Weights
+
+
+class Mira:
+    """On a wrong prediction, make the smallest change that puts the gold tags ahead by their loss.
+
+    With d = features(gold) - features(predicted) and loss = the number of wrong tags,
+    w += min(cap, (loss - w·d) / |d|²) · d. With `margin`, wrong tags get that head start in the
+    prediction, so that narrow wins are learnt from too.
+
+    The weights come in `copies`. A sequence is scored by the sum of the copies that it names.
+    """
+
+    def __init__(
+        self, legal: NDArray[np.bool_], cap: float = np.inf, margin: float = 0, copies: int = 1
+    ) -> None:
+        self._illegal = np.where(legal, 0, -np.inf).astype(np.float32)
+        self._cap, self._margin = cap, margin
+        self._transition_slots = np.arange(1, len(legal) + 1)
+        self._row_of = np.zeros(N_SLOTS * copies, np.int32)
+        self._slots = [np.array([NO_FEATURE])]  # of each row; row 0 stays zero
+        self._n_rows = 1
+        self._weights = np.zeros((1024, len(legal)), np.float32)
+        self._timed_changes = np.zeros(self._weights.shape)  # each change times its step, for the average
+        self._steps = 0
+
+    def start_from(self, weights: Weights) -> None:
+        """Take over weights whose tags are the first of ours."""
+        n_tags = len(weights.transitions)
+        rows = self._rows(weights.slots)
+        self._weights[rows, 1:n_tags] = weights.gains
+        rows = self._rows(self._transition_slots[:n_tags])
+        self._weights[rows, :n_tags] = np.nan_to_num(weights.transitions, neginf=0)
+
+    def learn(self, features: Slots, gold: Indices, copies: Sequence[int] = (0,), weight: float = 1) -> int:
+        """One step on one sequence of [feature, token] slots, scaled by `weight`. Returns the loss."""
+        shifts = np.array(copies) * N_SLOTS
+        if len(copies) > 1:
+            features = np.concatenate([features + shift * (features != NO_FEATURE) for shift in shifts])
+        transition_slots = self._transition_slots + shifts[:, None]
+        scores = self._weights.take(self._row_of.take(features), axis=0).sum(0)
+        transitions = self._weights.take(self._row_of.take(transition_slots), axis=0).sum(0) + self._illegal
+        if self._margin:
+            scores[np.arange(len(gold)), gold] -= self._margin
+        predicted = best_path(scores[:, 1:] - scores[:, :1], transitions)
+        wrong = (predicted != gold).nonzero()[0]
+        if len(wrong):
+            both = [_fired(features[:, wrong], tags, wrong, transition_slots) for tags in (gold, predicted)]
+            self._update(*both, len(wrong), weight)
+        self._steps += 1
+        return len(wrong)
+
+    def weights(self, average: bool = True, copies: Sequence[int] = (0,)) -> Weights:
+        """The sum of these copies; averaged, it is the mean of the weights after each step."""
+        rows = self._weights[: self._n_rows].astype(np.float64)
+        if average and self._steps:
+            rows -= self._timed_changes[: self._n_rows] / self._steps
+        copy, slots = np.divmod(np.concatenate(self._slots), N_SLOTS)
+        chosen = np.isin(copy, copies)
+        slots, places = np.unique(slots[chosen], return_inverse=True)
+        summed = np.zeros((len(slots), rows.shape[1]))
+        np.add.at(summed, places, rows[chosen])
+        transitions = self._illegal.copy()
+        is_transition = (slots != NO_FEATURE) & (slots < RESERVED)
+        transitions[slots[is_transition] - 1] += summed[is_transition]
+        gains = (summed[:, 1:] - summed[:, :1]).astype(np.float32)
+        kept = (slots >= RESERVED) & gains.any(1)
+        return Weights(slots[kept].astype(np.int32), gains[kept], transitions)
+
+    def _update(self, gold: Indices, predicted: Indices, loss: int, weight: float) -> None:
+        cells, places = np.unique(np.concatenate([gold, predicted]), return_inverse=True)
+        difference = np.bincount(places, np.repeat([1.0, -1.0], len(gold)))
+        slots, tags = np.divmod(cells, len(self._illegal))
+        changed = (difference != 0) & (slots != NO_FEATURE)
+        if not changed.any():
+            return
+        rows, tags, difference = self._rows(slots[changed]), tags[changed], difference[changed]
+        lead = (self._weights[rows, tags] * difference).sum()
+        change = weight * min(self._cap, max(loss - lead, 0) / (difference**2).sum()) * difference
+        self._weights[rows, tags] += change
+        self._timed_changes[rows, tags] += self._steps * change
+
+    def _rows(self, slots: np.ndarray) -> Slots:
+        """The rows of these slots, made where they are missing."""
+        new = np.unique(slots[self._row_of.take(slots) == 0])
+        self._row_of[new] = np.arange(self._n_rows, self._n_rows + len(new))
+        self._slots.append(new)
+        self._n_rows += len(new)
+        if self._n_rows > len(self._weights):
+            more = ((0, self._n_rows), (0, 0))
+            self._weights, self._timed_changes = (
+                np.pad(self._weights, more),
+                np.pad(self._timed_changes, more),
+            )
+        return self._row_of.take(slots)
+
+
+def _fired(features: Slots, tags: Indices, wrong: Indices, transition_slots: Indices) -> Indices:
+    """slot · n_tags + tag, for the features of the wrong tokens and for every transition."""
+    n_tags = transition_slots.shape[1]
+    path = np.concatenate([[0], tags, [0]])
+    emissions = features.astype(np.intp) * n_tags + tags[wrong]
+    return np.concatenate([emissions.ravel(), (transition_slots[:, path[:-1]] * n_tags + path[1:]).ravel()])

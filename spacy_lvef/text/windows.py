@@ -1,0 +1,124 @@
+"""Find the stretches of each note that are worth reading: those around a cue word."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import LvefError
+from .characters import eight_bytes
+
+_ALONE, _HEAD, _NEAR = 1, 2, 4
+_PAIR_DISTANCE = 110  # characters between a head and the word that makes it a cue
+_SCAN_SIZE = 1 << 17  # bytes; the scan's arrays stay in the processor's cache
+# A window grows while percentages or table rows keep coming, and never ends inside a word.
+_REACH = re.compile(r"(?:[^%]{0,70}+%){0,12}+(?:[^0-9]{0,22}+[0-9]++){0,24}+\S{0,30}+(?:\s++\S{1,30}+){0,4}+")
+_REACH_BACK = 60
+_WORD_REST = re.compile(r"\S{0,30}")
+
+
+class Window(NamedTuple):
+    note: int
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Cues:
+    """`words` are cues alone; `heads` are cues close to one of `near`. With neither, all text is read.
+
+    A cue is a word, or the start of one if it ends in `*`. Case, and all past 8 letters, is ignored.
+    """
+
+    words: tuple[str, ...] = ()
+    heads: tuple[str, ...] = ()
+    near: tuple[str, ...] = ()
+    before: int = 170
+    after: int = 150
+
+    def __bool__(self) -> bool:
+        return bool(self.words or self.heads)
+
+    def windows(self, texts: Sequence[str]) -> list[Window]:
+        if not self:
+            return [Window(note, 0, len(text)) for note, text in enumerate(texts) if text]
+        windows: list[Window] = []
+        for note, first, last in self._clusters(texts):
+            text = texts[note]
+            start, end = max(first - self.before, 0), last + self.after
+            if start:
+                start = _WORD_REST.match(text, start, first).end()  # type: ignore[union-attr]
+            reach = _REACH.match(text, max(end - _REACH_BACK, last))
+            end = _WORD_REST.match(text, max(end, reach.end())).end()  # type: ignore[union-attr]
+            if windows and windows[-1].note == note and start <= windows[-1].end:
+                _, start, earlier_end = windows.pop()
+                end = max(end, earlier_end)
+            windows.append(Window(note, start, end))
+        return windows
+
+    def _clusters(self, texts: Sequence[str]) -> list[list[int]]:
+        """(note, first cue, last cue) for each run of cues whose windows overlap."""
+        places, roles = self._scan(
+            b"\0".join([b"", *(t.encode("ascii", "replace") for t in texts), bytes(8)])
+        )
+        if not len(places):
+            return []
+        starts = np.cumsum([1, *(len(text) + 1 for text in texts)])
+        notes = starts.searchsorted(places, "right") - 1
+        apart = places + notes * (self.before + self.after + _PAIR_DISTANCE)  # notes don't see each other
+        near = apart[roles & _NEAR > 0]
+        paired = near.searchsorted(apart - _PAIR_DISTANCE) < near.searchsorted(apart + _PAIR_DISTANCE)
+        is_cue = (roles & _ALONE > 0) | (paired & (roles & _HEAD > 0))
+        notes, apart = notes[is_cue], apart[is_cue]
+        if not len(notes):
+            return []
+        places = places[is_cue] - starts[notes]
+        breaks = np.flatnonzero(apart[1:] - apart[:-1] > self.before + self.after)
+        first, last = np.append(0, breaks + 1), np.append(breaks, len(notes) - 1)
+        return np.array([notes[first], places[first], places[last]]).T.tolist()
+
+    def _scan(self, text: bytes) -> tuple[NDArray[np.intp], NDArray[np.uint8]]:
+        """Where a listed word starts, and its roles."""
+        openings, masks, values, roles = self._tables
+        everything = np.frombuffer(text, np.uint8)
+        places, keys = [], []
+        for offset in range(0, len(text) - 8, _SCAN_SIZE):
+            letters = everything[offset : offset + _SCAN_SIZE + 8] | 32
+            is_letter = letters - 97 < 26
+            letters *= is_letter.view(np.uint8)
+            starts = (is_letter[1:-7] > is_letter[:-8]).nonzero()[0]
+            words = eight_bytes(letters[1:])[starts]
+            likely = openings.take(_opening(words)).nonzero()[0]
+            places.append(starts[likely] + (offset + 1))
+            keys.append(words[likely])
+        found, cue = np.nonzero(np.concatenate(keys)[:, None] & masks == values)
+        return np.concatenate(places)[found], roles[cue]
+
+    @cached_property
+    def _tables(self) -> tuple[NDArray[np.bool_], NDArray[np.uint64], NDArray[np.uint64], NDArray[np.uint8]]:
+        groups = {_ALONE: self.words, _HEAD: self.heads, _NEAR: self.near}
+        cues = [(_letters(cue), role) for role, group in groups.items() for cue in group]
+        masks = np.array([(1 << 8 * len(letters)) - 1 for letters, _ in cues], np.uint64)
+        values = np.array([int.from_bytes(letters, "little") for letters, _ in cues], np.uint64)
+        openings = np.zeros(1 << 15, bool)
+        for mask, value in zip(masks, values, strict=True):
+            third_letters = np.arange(128, dtype=np.uint64) << np.uint64(16)
+            openings[_opening(value | (third_letters & ~mask))] = True
+        return openings, masks, values, np.array([role for _, role in cues], np.uint8)
+
+
+def _opening(words: NDArray[np.uint64]) -> NDArray[np.intp]:
+    """A 15-bit hash of the first three letters."""
+    return ((words * np.uint64(0x9E3779 << 40)) >> np.uint64(49)).view(np.intp)
+
+
+def _letters(cue: str) -> bytes:
+    """A cue as the scan sees text: lower-case ASCII letters, and zero for anything else."""
+    letters = re.sub(rb"[^a-z]", b"\0", cue.encode("ascii", "replace").lower()).strip(b"\0")
+    if len(letters) < 2:
+        raise LvefError(f"The cue {cue!r} needs at least two letters from A to Z.")
+    return (letters if cue.endswith("*") else letters + b"\0")[:8]
