@@ -174,7 +174,11 @@ class _Links:
         owner = passages.ruling.owners.get(value)
         if owner in self.by_item:
             return self.by_item[owner]
-        if owner is not None and passages.grammar.mask("HF_TYPE")[passages.items.symbols[owner]]:
+        if (
+            owner is not None
+            and owner >= 0
+            and passages.grammar.mask("HF_TYPE")[passages.items.symbols[owner]]
+        ):
             return None
         after = bisect_left(self.items, value)
         edge = chr(passages.grammar.symbol("EDGE"))

@@ -16,6 +16,7 @@ from .records import STATUSES
 # The scopes of patterns.toml. The first that holds a value gives the rules' answer.
 _SCOPES = {
     "REFERENCE_RANGE": "hypothetical",
+    "REFERENCE_COLUMN": "hypothetical",
     "SUSPECTED": "hypothetical",
     "DENIED": "negated",
     "OF_RELATIVE": "other_person",
@@ -27,7 +28,9 @@ _SCOPES = {
     "PAST_AFTER": "historical",
     "PAST_HISTORY": "historical",
     "PAST_STUDY": "historical",
+    "INTRODUCED": "current",
     "FOLLOW_UP": "current",
+    "DATED": "current",
 }
 _ANSWERS = np.array([STATUSES.index(status) for status in (*_SCOPES.values(), "current")])
 _BEFORE, _AFTER = np.arange(-1, -31, -1)[:, None], np.arange(1, 11)[:, None]
@@ -42,7 +45,9 @@ class Statuses:
         self.scopes = np.ones((len(_SCOPES) + 1, len(values)), bool)  # the last holds every value
         for row, name in enumerate(_SCOPES):
             bounds = [
-                n for match in passages.grammar[name].finditer(passages.items.string) for n in match.span()
+                n
+                for match in passages.grammar[name].finditer(passages.items.string)
+                for n in match.span(match.lastgroup or 0)
             ]
             self.scopes[row] = np.array(bounds, np.intp).searchsorted(values, "right") & 1
         self.by_rules: Indices = _ANSWERS[self.scopes.argmax(0)]

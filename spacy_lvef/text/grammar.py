@@ -119,12 +119,15 @@ class Grammar:
     def _add_terms(self, terms: Mapping[str, Sequence[str]], memberships: dict[int, list[str]]) -> None:
         if unknown := set(terms) - set(TERM_LABELS):
             raise LvefError(f"Terms can be added for {', '.join(TERM_LABELS)}, not for {sorted(unknown)}.")
+        firsts = ["NEVER"]
         for label in TERM_LABELS:
             phrases = sorted(_hashes(terms.get(label, ())), key=len, reverse=True)
             for word in {word for phrase in phrases for word in phrase}:
                 memberships[word].append(f"term{word}")
             choices = [" ".join(f"term{word}" for word in phrase) for phrase in phrases if phrase]
             self._patterns[f"SITE_{label}"] = " | ".join(choices) or "NEVER"
+            firsts += [choice.split()[0] for choice in choices]
+        self._patterns["SITE_START"] = f"[{' '.join(firsts)}]"
 
 
 def _hashes(phrases: Sequence[str]) -> list[list[int]]:

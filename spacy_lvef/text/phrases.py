@@ -8,13 +8,16 @@ from .grammar import Grammar, Symbols, as_string
 from .tokens import Indices
 
 _OWNERS = {
-    "OTHER_CHAMBER": "OTHER_MENTION",
-    "OTHER_CHAMBER_WITH": "OTHER_MENTION",
+    "RIGHT_FUNCTION": "OTHER_MENTION",
+    "RIGHT_EF": "OTHER_MENTION",
     "OTHER_ORGAN_EF": "OTHER_MENTION",
     "OTHER_AFTER": "OTHER_MENTION",
     "LEFT_HEAD": "ANY_FUNCTION",
     "LEFT_HEAD_BEFORE": "LEFT_FUNCTION",
 }
+_VALUE_KINDS = ("BARE_FIGURE", "BARE_RANGE", "BARE_LIMIT", "PLAIN_PERCENT", "PERCENT_RANGE", "PERCENT_LIMIT")
+# Alone, "normal" may open a reference range, "decreased" may be a verb, and "severe" needs a noun.
+_LONE_LEVELS = {"NORMAL": "NORMAL_WORD", "MOVEMENT": "CHANGE_WORD", "SEVERITY": "SEVERITY_WORD"}
 
 
 @dataclass(frozen=True)
@@ -33,13 +36,7 @@ def find_items(symbols: Symbols, grammar: Grammar) -> Items:
     starts, ends, groups = np.array(found, np.intp).reshape(-1, 3).T
     kinds = np.array([0, *map(grammar.symbol, pattern.groupindex)], np.uint16)[groups]
 
-    percents = grammar.mask("PERCENT").take(symbols).nonzero()[0]
-    has_unit = percents.searchsorted(starts) < percents.searchsorted(ends)
-    kinds[has_unit & (kinds == grammar.symbol("BARE_VALUE"))] = grammar.symbol("PERCENTAGE")
-    # Alone, "normal" may open a reference range and "decreased" may be a verb.
-    lone_level = (kinds == grammar.symbol("LEVEL_WORDS")) & (ends - starts == 1)
-    kinds[lone_level & grammar.mask("NORMAL")[symbols[starts]]] = grammar.symbol("NORMAL_WORD")
-    kinds[lone_level & grammar.mask("MOVEMENT")[symbols[starts]]] = grammar.symbol("CHANGE_WORD")
+    _tell_apart(kinds, symbols, starts, ends, grammar)
 
     depth = np.zeros(len(symbols) + 1, np.int8)
     depth[starts + 1] = 1
@@ -56,3 +53,19 @@ def find_items(symbols: Symbols, grammar: Grammar) -> Items:
             item_symbols[relabelled] = grammar.symbol(owner)
             string = as_string(item_symbols)
     return Items(item_symbols, string, firsts, of_token)
+
+
+def _tell_apart(kinds: Symbols, symbols: Symbols, starts: Indices, ends: Indices, grammar: Grammar) -> None:
+    """Give values and lone level words a finer kind, by what they hold."""
+
+    def count(name: str) -> Indices:
+        places = grammar.mask(name).take(symbols).nonzero()[0]
+        return places.searchsorted(ends) - places.searchsorted(starts)
+
+    form = np.where(count("BOUND") > 0, 2, count("NUMERAL") > 1) + 3 * (count("PERCENT_WORD") > 0)
+    values = np.array([grammar.symbol(name) for name in _VALUE_KINDS], np.uint16)
+    np.copyto(kinds, values[form], where=kinds == values[0])
+    alone = ((kinds == grammar.symbol("LEVEL_WORDS")) & (ends - starts == 1)).nonzero()[0]
+    words = symbols[starts[alone]]
+    for name, kind in _LONE_LEVELS.items():
+        kinds[alone[grammar.mask(name)[words]]] = grammar.symbol(kind)

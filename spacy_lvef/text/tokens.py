@@ -20,7 +20,7 @@ _MARGIN = " " * 8
 _FIRST_BYTES = np.array([(1 << 8 * n) - 1 for n in range(9)], np.uint64)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _NINES = bytes.maketrans(b"012345678", b"9" * 9)
-_RULING = bytes(byte in b"-._=*~#" for byte in range(256))
+_RULING = bytes(byte in b"-._=*~#>" for byte in range(256))
 
 
 @dataclass(frozen=True)
