@@ -12,7 +12,7 @@ from ..learning.decoding import Scores
 from ..learning.features import PosTags
 from ..text.characters import NEWLINE
 from ..text.reader import Passages
-from ..text.rules import RULE_LABELS
+from ..text.rules import N_REPORTED, RULE_LABELS
 from ..text.tokens import Indices
 from .grades import parse_grade
 from .model import Model
@@ -45,7 +45,7 @@ class Reading:
 def tag(passages: Passages, model: Model, pos: PosTags | None) -> Tagged:
     if model.tagger is None:
         labels = passages.ruling.labels
-        items = ((labels > 0) & (labels <= len(MENTION_LABELS + VALUE_LABELS))).nonzero()[0]
+        items = ((labels > 0) & (labels <= N_REPORTED)).nonzero()[0]
         firsts = passages.items.firsts
         return Tagged(
             firsts[items], firsts[items + 1], [RULE_LABELS[k - 1] for k in labels[items]], np.ones(len(items))
@@ -116,8 +116,7 @@ def read_spans(
                 *number,
                 grade,
                 status,
-                ties.method(item),
-                *ties.date(item),
+                *ties.of(item, note, status),
                 confidence,
             )
             if is_follow_up:

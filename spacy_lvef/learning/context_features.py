@@ -9,9 +9,13 @@ from functools import cached_property
 import numpy as np
 
 from ..text.reader import Passages
+from ..text.rules import N_REPORTED
 from ..text.tokens import Hashes, Indices, mix
 from .paper_features import Column
 
+import os
+
+_RULE_WEIGHT = int(os.environ.get("RW", 4))  # MIRA moves all features alike, so copies make it trust one more
 _DISTANCES = np.array([0, 1, 2, 3, 4, 5, 5, 6, 6, 6, 7, 7, 7, 7, 7, 8, 8, 8, 8, 8, 8, 8, 8, 8, 9], np.uint64)
 
 
@@ -62,6 +66,10 @@ class Surroundings:
 
     def mentions(self) -> Iterator[tuple[str, Hashes]]:
         ruling = self.passages.ruling
+        labels = ruling.labels.take(self.chosen)
+        is_span = ((labels > 0) & (labels <= N_REPORTED)).astype(np.uint64)
+        for copy in range(_RULE_WEIGHT):
+            yield f"is a span by the rules {copy}", is_span
         yield "route", mix(ruling.labels.take(self.chosen).astype(np.uint64), ruling.routes.take(self.chosen))
         for name in ("ANY_MENTION", "LANDMARK"):
             for side, items in zip((-1, 1), self.nearest(name), strict=True):

@@ -94,7 +94,7 @@ class Grammar:
 
     def __getitem__(self, name: str) -> re.Pattern[str]:
         if name not in self._compiled:
-            self._compiled[name] = re.compile(self._expand(self._patterns[name]), re.DOTALL)
+            self._compiled[name] = re.compile(self._expand(name), re.DOTALL)
         return self._compiled[name]
 
     def _set(self, name: str) -> list[int]:
@@ -114,7 +114,7 @@ class Grammar:
             return f"[{'^' * negated}{re.escape(''.join(map(chr, symbols)))}]"
         if part[0].isalpha():
             return f"(?:{self._expand(self._patterns[part])})"
-        return "(?:" if part == "(" else part
+        return {"(": "(?:", "$": r"\Z"}.get(part, part)
 
     def _add_terms(self, terms: Mapping[str, Sequence[str]], memberships: dict[int, list[str]]) -> None:
         if unknown := set(terms) - set(TERM_LABELS):

@@ -6,7 +6,7 @@ wrapped or not.
 
 import numpy as np
 
-from .characters import LETTER
+from .characters import DIGIT, LETTER
 from .grammar import Grammar, Symbols
 from .tokens import Indices, Tokens
 
@@ -17,6 +17,7 @@ _RAGGEDNESS = 10
 
 def settle_lines(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> tuple[Tokens, Symbols]:
     _mark_inner_points(tokens, symbols, grammar)
+    _mark_negative_cells(tokens, symbols, grammar)
     ends = (symbols == grammar.symbol("BREAK")).nonzero()[0]
     if not len(ends):
         return tokens, symbols
@@ -24,6 +25,7 @@ def settle_lines(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> tuple[To
     repeated, blank_next = before == grammar.symbol("BREAK"), after == grammar.symbol("BREAK")
     unfinished = grammar.mask("UNFINISHED")[before] | grammar.mask("CONTINUES")[after]
     unfinished |= grammar.mask("DASH")[before] & grammar.mask("FIGURE_END")[symbols[ends - 2]]
+    unfinished |= grammar.mask("ADJECTIVE")[before] & grammar.mask("BEFORE_ADJECTIVE")[symbols[ends - 2]]
     wrapped = unfinished | (_is_full(tokens, symbols, ends, grammar) & ~_opens_item(symbols, ends, grammar))
     dropped = repeated | (~blank_next & (wrapped | grammar.mask("STOP")[before]))
     symbols[ends[blank_next]] = grammar.symbol("PARAGRAPH")
@@ -41,6 +43,16 @@ def _mark_inner_points(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> No
     inner = grammar.mask("ABBREVIATION")[before] | is_stop[before] | is_stop[after]
     inner &= ~grammar.mask("NORMAL")[before] | (tokens.kinds[points + 1] != LETTER)
     symbols[points[inner]] = grammar.symbol("DOT")
+
+
+def _mark_negative_cells(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
+    """The table row `48%   -15%` holds no range."""
+    dashes = grammar.mask("DASH").take(symbols).nonzero()[0]
+    apart = tokens.starts[dashes] - tokens.ends[dashes - 1] > 2
+    cells = dashes[apart & grammar.mask("FIGURE_END")[symbols[dashes - 1]]]
+    symbols[cells] = grammar.symbol("DOT")
+    signs = cells[(tokens.ends[cells] == tokens.starts[cells + 1]) & (tokens.kinds[cells + 1] == DIGIT)]
+    symbols[signs + 1] = grammar.symbol("NUMBER")
 
 
 def _is_full(tokens: Tokens, symbols: Symbols, ends: Indices, grammar: Grammar) -> np.ndarray:

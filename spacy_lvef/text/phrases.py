@@ -8,10 +8,11 @@ from .grammar import Grammar, Symbols, as_string
 from .tokens import Indices
 
 _OWNERS = {
-    "RIGHT_FUNCTION": "OTHER_MENTION",
-    "RIGHT_EF": "OTHER_MENTION",
-    "OTHER_ORGAN_EF": "OTHER_MENTION",
-    "OTHER_AFTER": "OTHER_MENTION",
+    "RIGHT_FUNCTION": "RIGHT_MENTION",
+    "RIGHT_EF": "RIGHT_MENTION",
+    "OTHER_ORGAN_EF": "NOT_LEFT",
+    "OTHER_AFTER": "NOT_LEFT",
+    "OTHER_AGAIN": "NOT_LEFT",
     "LEFT_HEAD": "ANY_FUNCTION",
     "LEFT_HEAD_BEFORE": "LEFT_FUNCTION",
 }

@@ -13,6 +13,7 @@ from .tokens import Tokens
 
 # The first four are the spans that the rules report. The rest tell the tagger what was ruled out.
 RULE_LABELS = ("LVEF", "LVSF", "QUANT", "QUAL", "OTHER_MENTION", "OTHER_VALUE", "UNTICKED", "CHANGE")
+N_REPORTED = 4
 _LVEF, _LVSF, _QUANT, _QUAL, _OTHER_MENTION, _OTHER_VALUE, _UNTICKED, _CHANGE = range(1, 9)
 # A route says how a value was reached, so that the tagger can learn how far to trust each way.
 _FIRST, _NEXT, _BEFORE, _OF_FUNCTION, _TICKED, _COLUMN, _LISTED, _OF_STUDY = range(0, 32, 4)
