@@ -9,7 +9,9 @@ from ..learning.decoding import Scores, with_zero_tag
 from ..learning.features import salt
 from ..learning.mira import Mira
 from ..learning.weights import Slots, Weights, slots_of
+from ..text.characters import DIGIT
 from ..text.reader import Passages
+from ..text.sections import section_at
 from ..text.tokens import Hashes, Indices, mix
 from .records import STATUSES
 
@@ -19,18 +21,24 @@ _SCOPES = {
     "REFERENCE_COLUMN": "hypothetical",
     "SUSPECTED": "hypothetical",
     "DENIED": "negated",
+    "DENIED_IN_LIST": "negated",
     "OF_RELATIVE": "other_person",
     "CONDITIONAL": "hypothetical",
     "CRITERION": "hypothetical",
     "PRESENT": "current",
+    "CHANGED_TO": "current",
     "CHANGED_FROM": "historical",
     "WAS": "historical",
     "PAST_AFTER": "historical",
+    "TIME_AGO": "historical",
     "PAST_HISTORY": "historical",
     "PAST_STUDY": "historical",
+    "AT_ONSET": "current",
     "INTRODUCED": "current",
     "FOLLOW_UP": "current",
     "DATED": "current",
+    "PAST_NEARBY": "current",
+    "BEFORE_NOW": "current",
 }
 _ANSWERS = np.array([STATUSES.index(status) for status in (*_SCOPES.values(), "current")])
 _BEFORE, _AFTER = np.arange(-1, -31, -1)[:, None], np.arange(1, 11)[:, None]
@@ -79,13 +87,24 @@ class Statuses:
         rows = np.arange(len(self.scopes), dtype=np.uint64)[:, None]
         yield "scope", rows + 0 * answer, self.scopes
         yield "scope and first word", mix(word, np.uint64(0)) + rows, self.scopes
+        yield "scope and kind", kind + rows, self.scopes
+        window_start, _ = around.nearest("EDGE")
+        same_window = window_start[1:] == window_start[:-1]
+        for name, holds in (
+            ("followed", np.append(same_window, False)),
+            ("preceded", np.append(False, same_window)),
+        ):
+            yield f"scope, {name}", rows + 32 * holds.astype(np.uint64), self.scopes
+        before, after = around.nearest("DATE")
+        for name, dates in (("date before", before), ("date after", after)):
+            last = passages.tokens.words.take(passages.items.firsts.take(dates + 1) - 1)
+            yield name, mix(mix(last, around.sentences_away(dates)), abs(dates - values) > 4), True
         yield "scopes", (self.scopes << rows).sum(0), True
         yield "answer", answer + np.arange(4, dtype=np.uint64)[:, None] * np.uint64(8), True
         yield "answer and kind", mix(kind, answer), True
         yield "route", mix(answer, passages.ruling.routes.take(values)), True
 
         sentence = passages.sentences.take(values)
-        window_start, _ = around.nearest("EDGE")
         for side, offsets in (("before", _BEFORE), ("after", _AFTER)):
             items = values + offsets
             away = abs(passages.sentences.take(items, mode="clip") - sentence)
@@ -110,7 +129,22 @@ class Statuses:
             yield f"{side} value", mix(mix(answer[other], away), answer), shared
             yield f"{side} value's kind", mix(mix(kind[other], away), kind), shared
         firsts = passages.items.firsts.take(values)
-        _, starts, _ = passages.locate(firsts, firsts + 1)
+        notes, starts, _ = passages.locate(firsts, firsts + 1)
+        places = zip(notes.tolist(), starts.tolist(), strict=True)
+        sections = np.array([section_at(passages.texts[note], start) for note, start in places], np.uint64)
+        yield (
+            "section",
+            np.array([sections, sections // 4 + 100, sections // 4 + 200, sections // 4 + 300]),
+            sections > 0,
+        )
+        # "<40" is mostly a threshold, and "<20" mostly a finding.
+        tokens = passages.tokens
+        figures = np.append((tokens.kinds == DIGIT).nonzero()[0], len(tokens) - 1)
+        figure = tokens.starts.take(figures.take(figures.searchsorted(firsts)))
+        is_limit = passages.grammar.mask("LIMIT").take(passages.items.symbols.take(values))
+        yield "limit", mix(np.array([word, kind]), tokens.buffer.take(figure)), is_limit
+        for side, items in zip((-1, 1), around.nearest("PRESENTATION"), strict=True):
+            yield f"presentation {side}", mix(around.kind(items), around.sentences_away(items)), True
         yield "place in note", mix(answer, np.log2(starts + 64).astype(np.uint64)), True
 
 
