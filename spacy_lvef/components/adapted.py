@@ -1,0 +1,95 @@
+"""The pipes of the adaptation methods.
+
+Source models are named under `[initialize]`, which only training reads. Their weights become part of
+the new model, so it loads without them. A source of None is the shipped model.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from spacy.language import Language
+
+from ..clinical.model import Model
+from ..errors import LvefError
+from ..learning.tagger import AnyTagger, Interpolation, Tagger
+from .trainable import GetExamples, TaggerPipe, linear
+
+
+class PredPipe(TaggerPipe):
+    """The tags of earlier models are features."""
+
+    def initialize(
+        self,
+        get_examples: GetExamples,
+        *,
+        nlp: Language | None = None,
+        labels: Sequence[str] = (),
+        sources: Sequence[str | None] = (None,),
+    ) -> None:
+        if isinstance(sources, str) or not sources:
+            raise LvefError("Pred's setting sources is a list of one or more earlier models.")
+        models, taggers = zip(*map(_load_source, sources), strict=True)
+        self.begin(get_examples, labels, models, earlier=taggers)
+
+
+class PriorPipe(TaggerPipe):
+    """Training starts from the source model's weights."""
+
+    def initialize(
+        self,
+        get_examples: GetExamples,
+        *,
+        nlp: Language | None = None,
+        labels: Sequence[str] = (),
+        source: str | None = None,
+    ) -> None:
+        model, tagger = _load_source(source)
+        self.begin(get_examples, labels, [model], start=linear(tagger))
+
+
+class LinIntPipe(TaggerPipe):
+    """Trains a target model, and mixes its probabilities with the source's, whose share is `alpha`."""
+
+    def __init__(self, *args: Any, alpha: float) -> None:
+        self.alpha = alpha
+        super().__init__(*args)
+
+    def initialize(
+        self,
+        get_examples: GetExamples,
+        *,
+        nlp: Language | None = None,
+        labels: Sequence[str] = (),
+        source: str | None = None,
+    ) -> None:
+        model, self._source = _load_source(source)
+        self.begin(get_examples, labels, [model])
+
+    def use(self, model: Model) -> None:
+        if isinstance(mixed := model.tagger, Interpolation):
+            self._source, self._target = mixed.source, mixed.target
+            model = replace(model, tagger=replace(mixed, alpha=self.alpha))
+        elif mixed:
+            raise LvefError(f"The pipe {self.name!r} mixes two taggers, and these weights hold one.")
+        super().use(model)
+
+    def trained_part(self) -> Tagger:
+        self._tagger()
+        return linear(self._target)
+
+    def assemble(self, trained: Tagger) -> AnyTagger:
+        return Interpolation(self._source, trained, self.alpha)
+
+
+class AugmentPipe(TaggerPipe):
+    """Each feature has a shared weight and one for each domain. The saved model is the target's."""
+
+    augment = True
+
+
+def _load_source(source: str | None) -> tuple[Model, AnyTagger]:
+    model = Model.load(source)
+    if model.tagger is None:
+        raise LvefError(f"{source}: a source model needs a trained tagger, and this one has only rules.")
+    return model, model.tagger

@@ -1,0 +1,52 @@
+"""How results sit on a `Doc`.
+
+The span group holds the spans, widened to whole tokens. Its `attrs` hold plain records with the exact
+offsets: unlike objects in `user_data`, those survive `n_process`, `to_bytes` and `DocBin`.
+"""
+
+from typing import Any
+
+from spacy.tokens import Doc, Span, SpanGroup
+from spacy.util import filter_spans
+
+from ..clinical.records import Measurement, Result, Summary
+from ..errors import LvefError
+
+SPANS_KEY = "lvef"
+
+
+def annotate(doc: Doc, attrs: dict[str, Any], set_ents: bool) -> None:
+    """Set a span for each record of `attrs["spans"]`. Other entities stay unless one of these overlaps."""
+    spans = [token_span(doc, record) for record in attrs["spans"]]
+    doc.spans[SPANS_KEY] = SpanGroup(doc, name=SPANS_KEY, attrs=attrs, spans=spans)
+    if set_ents:
+        taken = {i for span in spans for i in range(span.start, span.end)}
+        others = [ent for ent in doc.ents if taken.isdisjoint(range(ent.start, ent.end))]
+        doc.set_ents(filter_spans(spans) + others)
+
+
+def token_span(doc: Doc, record: dict[str, Any]) -> Span:
+    start, end = record["start"], record["end"]
+    span = doc.char_span(start, end, record["label"], alignment_mode="expand")
+    if span is None:
+        raise LvefError(f"The span {start}-{end} covers no token of its note.")
+    return span
+
+
+def result_of(doc: Doc) -> Result:
+    group = doc.spans.get(SPANS_KEY)
+    if group is None or "summary" not in group.attrs:
+        raise LvefError("No lvef pipe has read this Doc. Run one on it first.")
+    return Result.from_json(group.attrs)
+
+
+def _measurements(doc: Doc) -> tuple[Measurement, ...]:
+    return result_of(doc).measurements
+
+
+def _summary(doc: Doc) -> Summary:
+    return result_of(doc).summary
+
+
+Doc.set_extension("lvef", getter=_measurements, force=True)
+Doc.set_extension("lvef_summary", getter=_summary, force=True)

@@ -1,0 +1,112 @@
+"""What every pipe does: read a batch with the engine, annotate, score, save and load."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from spacy.language import Language
+from spacy.pipeline import Pipe
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.util import minibatch
+
+from ..clinical.extractor import Extractor
+from ..clinical.model import FILE_NAME, Model
+from ..clinical.records import MENTION_LABELS, VALUE_LABELS, Result
+from ..errors import LvefError
+from ..learning.features import PosTags
+from .annotations import SPANS_KEY, annotate
+from .privacy import keep_notes_out
+from .reading import ReaderSettings
+from .scorer import score_spans
+from .tokenizer import text_of
+
+
+class LvefPipe(Pipe):
+    """Runs any `Model`, and saves it whole, so a saved pipeline never depends on the shipped weights."""
+
+    def __init__(
+        self,
+        nlp: Language,
+        name: str,
+        model: Model,
+        reading: ReaderSettings,
+        threshold: float,
+        set_ents: bool,
+    ) -> None:
+        self.vocab, self.name, self.reading, self.set_ents = nlp.vocab, name, reading, set_ents
+        self.extractor = Extractor(model, threshold)
+        self.use(model)
+        keep_notes_out(nlp)
+
+    @property
+    def model(self) -> Model:
+        return self.extractor.model
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.model.tagger.labels if self.model.tagger else MENTION_LABELS + VALUE_LABELS
+
+    def use(self, model: Model) -> None:
+        """Read with this model from now on, under the pipe's own settings."""
+        self.extractor.model = replace(model, reader=self.reading.reader(model.reader))
+
+    def __call__(self, doc: Doc) -> Doc:
+        self.set_annotations([doc], self.predict([doc]))
+        return doc
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
+        for docs in minibatch(stream, batch_size):
+            try:
+                self.set_annotations(docs, self.predict(docs))
+            except Exception as error:
+                self.get_error_handler()(self.name, self, docs, error)
+            else:
+                yield from docs
+
+    def predict(self, docs: Sequence[Doc]) -> list[Result]:
+        return self.extractor([text_of(doc) for doc in docs], self.pos_tags(docs))
+
+    def set_annotations(self, docs: Sequence[Doc], results: Sequence[Result]) -> None:
+        for doc, result in zip(docs, results, strict=True):
+            annotate(doc, result.to_json(), self.set_ents)
+
+    def pos_tags(self, docs: Sequence[Doc]) -> PosTags | None:
+        if not (self.model.tagger and self.model.tagger.needs_pos):
+            return None
+        if any(len(doc) and not doc.has_annotation("TAG") for doc in docs):
+            raise LvefError(
+                f"The pipe {self.name!r} has POS features, but no tagger has run before it. Add one (in "
+                "training, also to annotating_components), or leave 'pos' out of its feature groups."
+            )
+        return [(doc.to_array("IDX").astype(np.intp), doc.to_array("TAG")) for doc in docs]
+
+    def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
+        prefixes = [f"spans_{SPANS_KEY}", "ents"] if self.set_ents else [f"spans_{SPANS_KEY}"]
+        scores = score_spans(examples)
+        return {f"{prefix}_{name}": score for prefix in prefixes for name, score in scores.items()}
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return self.model.to_bytes()
+
+    def from_bytes(self, content: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        self.use(Model.from_bytes(content, f"The pipe {self.name!r}"))
+        return self
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        content = self.to_bytes()
+        Path(path).mkdir(parents=True, exist_ok=True)
+        (Path(path) / FILE_NAME).write_bytes(content)
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        self.use(Model.load(path))
+        return self
+
+
+class RulerPipe(LvefPipe):
+    """The rules alone. The config says all that there is to say, so it wins over a saved file."""
+
+    def use(self, model: Model) -> None:
+        super().use(Model())

@@ -1,0 +1,57 @@
+"""Labelled notes as `Doc`s and back, with exact offsets whatever the tokenizer."""
+
+from collections import defaultdict
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+from spacy.vocab import Vocab
+
+from ..clinical.labelled import LabelledNote
+from .annotations import SPANS_KEY, annotate, token_span
+from .tokenizer import Tokenizer
+
+_SPANCAT_KEY = "sc"
+
+
+def to_doc(note: LabelledNote, nlp: Language | Vocab) -> Doc:
+    """Given only a vocabulary, our own tokenizer cuts the text. The spans are `doc.ents` too."""
+    doc = Tokenizer(nlp)(note.text) if isinstance(nlp, Vocab) else nlp.make_doc(note.text)
+    annotate(doc, {"id": note.id, "meta": note.meta, "spans": note.spans}, set_ents=True)
+    return doc
+
+
+def from_doc(doc: Doc, id: str = "") -> LabelledNote:
+    """The spans are `doc.spans["lvef"]`, or else `doc.spans["sc"]`, or else `doc.ents`.
+
+    `id` is for a Doc that has none. One may give its `id` and `domain` in `user_data`.
+    """
+    group = doc.spans.get(SPANS_KEY)
+    attrs = {} if group is None else group.attrs
+    meta = dict(attrs.get("meta", {}))
+    if "domain" in doc.user_data:
+        meta["domain"] = doc.user_data["domain"]
+    return LabelledNote(str(attrs.get("id") or doc.user_data.get("id", id)), doc.text, spans_of(doc), meta)
+
+
+def spans_of(doc: Doc) -> list[dict[str, Any]]:
+    """A span that someone added or moved has no record, and takes its tokens' offsets."""
+    group = doc.spans.get(SPANS_KEY)
+    if group is None:
+        return _in_order([_record(span) for span in doc.spans.get(_SPANCAT_KEY, doc.ents)])
+    exact = defaultdict(list)
+    for record in group.attrs.get("spans", ()):
+        exact[_place(token_span(doc, record))].append(record)
+    return _in_order([(exact[_place(span)] or [_record(span)]).pop() for span in group])
+
+
+def _place(span: Span) -> tuple[int, int, str]:
+    return span.start, span.end, span.label_
+
+
+def _record(span: Span) -> dict[str, Any]:
+    return {"start": span.start_char, "end": span.end_char, "label": span.label_}
+
+
+def _in_order(records: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return sorted(records, key=lambda record: (record["start"], record["end"]))

@@ -1,0 +1,60 @@
+"""Whole pipelines: `en_lvef`, and a training config with POS features."""
+
+from typing import Any, cast
+
+from spacy.language import Language
+from spacy.util import dict_to_dot, load_model_from_config
+from thinc.api import Config
+
+from ..clinical.model import Model
+from ..learning.features import DEFAULT_GROUPS
+from .base import LvefPipe
+from .factories import TOKENIZER
+
+PIPE_NAME = "lvef"
+_POS_PIPES = ["tok2vec", "tagger"]
+
+
+def build_pipeline(
+    model: Model | None = None, config: dict[str, Any] | None = None, **options: Any
+) -> Language:
+    """Our tokenizer and one pipe around a model, by default the shipped one.
+
+    `config` has overrides, and `options` are `meta` and those of `spacy.load`.
+    """
+    whole = Config(
+        {
+            "nlp": {"lang": "en", "pipeline": [PIPE_NAME], "tokenizer": {"@tokenizers": TOKENIZER}},
+            "components": {PIPE_NAME: {"factory": "lvef", "set_ents": True, "terms": {}, "cues": {}}},
+        }
+    )
+    whole = Config().from_str(whole.to_str(), overrides=dict_to_dot(config or {}, for_overrides=True))
+    nlp = load_model_from_config(whole, auto_fill=True, **{"meta": {"name": "lvef"}, **options})
+    if model:
+        cast(LvefPipe, nlp.get_pipe(PIPE_NAME)).use(model)
+    return nlp
+
+
+def with_pos(config: Config, source: str = "en_core_web_sm") -> Config:
+    """One of our training configs, with POS features from the frozen tagger of the pipeline `source`.
+
+    The tagger gets the stock tokenizer, on whose tokens it was trained.
+    """
+    groups = config["components"][PIPE_NAME].get("groups", DEFAULT_GROUPS)
+    return config.merge(
+        {
+            "nlp": {
+                "pipeline": [*_POS_PIPES, PIPE_NAME],
+                "tokenizer": {"@tokenizers": "spacy.Tokenizer.v1"},
+            },
+            "components": {
+                **{name: {"source": source} for name in _POS_PIPES},
+                PIPE_NAME: {"groups": [*groups, "pos"]},
+            },
+            "training": {
+                "frozen_components": _POS_PIPES,
+                "annotating_components": _POS_PIPES,
+                "score_weights": {"tag_acc": None},
+            },
+        }
+    )

@@ -1,0 +1,175 @@
+"""The tagger that `spacy train` trains. SrcOnly, TgtOnly and Union are this pipe on different data."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.util import logger
+
+from ..clinical.labelled import LabelledNote
+from ..clinical.model import Model
+from ..clinical.records import Result
+from ..clinical.training import labels_of
+from ..errors import LvefError
+from ..learning.tagger import AnyTagger, Tagger
+from ..learning.trainer import TARGET, Adaptation, Instance, LabelledSpan, Settings, Trainer
+from .base import LvefPipe
+from .corpus import from_doc
+from .reading import ReaderSettings
+
+GetExamples = Callable[[], Iterable[Example]]
+_Key = tuple[str, tuple[LabelledSpan, ...], str]  # all that a note's instances depend on
+
+
+class TaggerPipe(LvefPipe):
+    """Each `update` makes `passes` passes over its examples, so one on a whole corpus is a training."""
+
+    augment = False
+
+    def __init__(
+        self,
+        nlp: Language,
+        name: str,
+        reading: ReaderSettings,
+        threshold: float,
+        set_ents: bool,
+        settings: Settings,
+        domain_weights: Mapping[str, float],
+    ) -> None:
+        self.settings, self.domain_weights = settings, domain_weights
+        super().__init__(nlp, name, Model(), reading, threshold, set_ents)
+
+    @property
+    def is_trainable(self) -> bool:
+        return True
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.model.tagger.labels if self.model.tagger else ()
+
+    def use(self, model: Model) -> None:
+        super().use(model)
+        self._trainer: Trainer | None = None
+        self._numbers: dict[_Key, int] = {}  # the corpus's order, which spaCy's shuffling must not change
+        self._instances: dict[_Key, list[Instance]] = {}
+
+    def initialize(
+        self, get_examples: GetExamples, *, nlp: Language | None = None, labels: Sequence[str] = ()
+    ) -> None:
+        """`labels` are added to those of the examples."""
+        self.begin(get_examples, labels)
+
+    def begin(
+        self,
+        get_examples: GetExamples,
+        labels: Sequence[str],
+        sources: Sequence[Model] = (),
+        **adaptation: Any,
+    ) -> None:
+        """Start anew. Users' data rarely has statuses, so those weights are a source's or shipped."""
+        status = next(model.status for model in (*sources, Model.load()) if model.status)
+        self.use(Model(self.reading.reader(*(model.reader for model in sources)), status=status))
+        notes = self._notes(get_examples())
+        self._start(sorted({*labels, *labels_of(notes)}), **adaptation)
+
+    def update(
+        self, examples: Iterable[Example], *, losses: dict[str, float] | None = None, **_: Any
+    ) -> dict[str, float]:
+        """The loss is the number of wrong tags in the last pass."""
+        examples = list(examples)
+        notes = self._notes(examples)
+        trainer = self._trainer or self._start(labels_of(notes), start=self.trained_part())
+        self._prepare(trainer, notes, [example.predicted for example in examples])
+        keys = sorted(map(_key, notes), key=self._numbers.__getitem__)
+        instances = [instance for key in keys for instance in self._instances[key]]
+        loss = 0
+        for _pass in range(self.settings.passes):
+            loss = trainer.learn(instances)
+        self._publish(trainer)
+        losses = {} if losses is None else losses
+        losses[self.name] = losses.get(self.name, 0.0) + loss
+        return losses
+
+    def finish_update(self, optimizer: object) -> None:
+        """MIRA sets its own step sizes, and `update` has applied them."""
+
+    def trained_part(self) -> Tagger:
+        """The weights from which a loaded pipe goes on learning."""
+        return linear(self._tagger())
+
+    def assemble(self, trained: Tagger) -> AnyTagger:
+        return trained
+
+    def predict(self, docs: Sequence[Doc]) -> list[Result]:
+        self._tagger()
+        return super().predict(docs)
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        self._tagger()
+        return super().to_bytes()
+
+    def _tagger(self) -> AnyTagger:
+        if self.model.tagger is None:
+            raise LvefError(
+                f"The pipe {self.name!r} has no weights: train it, or use the shipped pipe 'lvef'."
+            )
+        return self.model.tagger
+
+    def _start(self, labels: Sequence[str], **adaptation: Any) -> Trainer:
+        method = Adaptation(augment=self.augment, domain_weights=self.domain_weights, **adaptation)
+        self._trainer = Trainer(labels, self.settings, method)
+        self._publish(self._trainer)
+        return self._trainer
+
+    def _publish(self, trainer: Trainer) -> None:
+        self.extractor.model = replace(self.model, tagger=self.assemble(trainer.tagger()), calibration=None)
+
+    def _notes(self, examples: Iterable[Example]) -> list[LabelledNote]:
+        """A note without an id goes by its number in the corpus."""
+        notes = []
+        for example in examples:
+            note = from_doc(example.reference)
+            number = self._numbers.setdefault(_key(note), len(self._numbers) + 1)
+            notes.append(replace(note, id=note.id or f"number {number}"))
+            _check_no_overlap(notes[-1])
+        return notes
+
+    def _prepare(self, trainer: Trainer, notes: list[LabelledNote], docs: list[Doc]) -> None:
+        """Compute the features of the notes that are new."""
+        new = {key: i for i, key in enumerate(map(_key, notes)) if key not in self._instances}
+        if not new:
+            return
+        keys, places = list(new), list(new.values())
+        texts, spans, domains = zip(*keys, strict=True)
+        pos = self.pos_tags([docs[i] for i in places])
+        instances, uncovered = trainer.prepare(self.model.reader(texts), spans, domains, pos)
+        self._instances |= {key: [] for key in keys}
+        for instance in instances:
+            self._instances[keys[instance.note]].append(instance)
+        for note, (start, end, label) in uncovered:
+            logger.warning(
+                f"Document {notes[places[note]].id}: no cue window covers the {label} at {start}-{end}, "
+                "so it can't be learnt or found. Add a cue or a term, or set cues to null."
+            )
+
+
+def linear(tagger: AnyTagger) -> Tagger:
+    if not isinstance(tagger, Tagger):
+        raise LvefError("Training can't start from a LinInt model, which mixes two taggers. Use lvef_pred.")
+    return tagger
+
+
+def _key(note: LabelledNote) -> _Key:
+    return note.text, tuple(note.offsets), note.meta.get("domain", TARGET)
+
+
+def _check_no_overlap(note: LabelledNote) -> None:
+    for (start, end, _), (next_start, next_end, _) in pairwise(note.offsets):
+        if next_start < end:
+            raise LvefError(
+                f"Document {note.id}: the spans {start}-{end} and {next_start}-{next_end} overlap."
+            )
