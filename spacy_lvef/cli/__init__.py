@@ -1,5 +1,7 @@
 """The `spacy-lvef` command. Its modules import the engine and heavy libraries only when they run."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -38,8 +40,13 @@ def _program(
 
 
 def main() -> None:
+    # Imports and batches make many objects and few cycles. Searching them is much of a short run's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     # Leave by an exception, so that a partial output is removed.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for ending in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        if signal.getsignal(ending) is signal.SIG_DFL:  # nohup ignores one
+            signal.signal(ending, lambda number, _: sys.exit(128 + number))
     try:
         app()
     except LvefError as error:

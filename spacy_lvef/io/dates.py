@@ -11,6 +11,7 @@ from ..errors import LvefError
 from .notes import as_text, is_missing
 
 _DAY_AND_MONTH = re.compile(r"(?<![\d:/.-])(\d\d?)([/.-] ?| )(\d\d?)\2\d\d")
+_DATABASE_TIME = re.compile(r"(?<=[A-Za-z\d-]{3}\d\d)[ :](\d\d)[.:](\d\d)[.:](\d\d)")  # Oracle's and SAS's
 _UNREADABLE = "the date is not a whole date in a known form, such as 2024-03-31"
 
 
@@ -36,7 +37,7 @@ def _parse(text: str, order: str | None) -> datetime:
         return datetime.fromisoformat(text)
     except ValueError:
         pass
-    day_first = False
+    text, day_first = _DATABASE_TIME.sub(r" \1:\2:\3", text), False
     if match := _DAY_AND_MONTH.search(text) if not re.match(r"\d{4}", text) else None:
         first, second = int(match[1]), int(match[3])
         if order is None and first != second and max(first, second) <= 12:
@@ -44,8 +45,9 @@ def _parse(text: str, order: str | None) -> datetime:
         day_first = order == "dmy" if order else first > 12
         if (second if day_first else first) > 12:
             raise LvefError(f"the date does not fit --date-order {order}" if order else _UNREADABLE)
-    elif text.isdigit() and len(text) not in (12, 14):
-        raise LvefError(_UNREADABLE)
+    elif text.replace(".", "", 1).isdigit() and not re.fullmatch(r"\d{12}(\d\d)?", text):
+        # Excel, SAS and Unix each count from a different day.
+        raise LvefError("the date is a bare number. Export it as a date, such as 2024-03-31")
 
     from dateutil import parser
 

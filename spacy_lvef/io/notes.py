@@ -10,7 +10,7 @@ import orjson
 from ..clinical.extractor import MAX_NOTE_LENGTH
 from .columns import Layout, plain
 
-BATCH_CHARACTERS = 1 << 20
+BATCH_CHARACTERS = 4 << 20
 BATCH_NOTES = 4096
 
 
@@ -42,7 +42,6 @@ class Notes:
     def drop_unreadable(self) -> None:
         if set(map(type, self.texts)) <= {str} and max(map(len, self.texts), default=0) <= MAX_NOTE_LENGTH:
             return
-        self.texts = ["" if text is None else text for text in self.texts]
         good = []
         for index, text in enumerate(self.texts):
             if fault := fault_of(text):
@@ -88,8 +87,9 @@ def gather(
     ids = [None] * len(numbers) if layout.id is None else column(layout.id)
     if layout.id is None or (arrow_types is None and (None in ids or "" in ids)):
         ids = [f"{file}:{n}" if cell in (None, "") else cell for n, cell in zip(numbers, ids, strict=True)]
-    kept = [column(position) for position in layout.kept]
-    notes = Notes(place, numbers, ids, column(layout.text), kept, arrow_types=arrow_types, bad=list(bad))
+    texts = ["" if text is None else text for text in column(layout.text)]
+    kept = [list(texts) if position == layout.text else column(position) for position in layout.kept]
+    notes = Notes(place, numbers, ids, texts, kept, arrow_types=arrow_types, bad=list(bad))
     if layout.patient is not None:
         notes.patients = column(layout.patient)
         notes.patients_are_mrns = "mrn" in plain(layout.names[layout.patient])
@@ -125,6 +125,12 @@ def as_text(cell: Any) -> str:
     if isinstance(cell, bool | list | dict):
         return orjson.dumps(cell, default=str).decode()
     return cell.isoformat() if isinstance(cell, date) else str(cell)
+
+
+def as_identifier(cell: Any) -> str:
+    """An id without the padding of a CHAR column, or the ".0" that pandas adds to a column with gaps."""
+    text = as_text(cell).strip()
+    return text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text
 
 
 def is_missing(cell: Any) -> bool:

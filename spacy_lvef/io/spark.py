@@ -14,8 +14,6 @@ from .frames import frame_layout, frame_rows
 from .rows import carried_names, schema_of
 from .writers.sheets import arrow_columns
 
-_TYPES = {str: "string", float: "double", int: "bigint", bool: "boolean"}
-
 
 def extract(
     frame: Any,
@@ -45,17 +43,21 @@ def extract(
     settings = (model, threshold, None if model is None else uuid.uuid4())
     _extractor(*settings)  # a bad model fails here, not in every task
 
-    def column(position: int) -> Any:
-        return sql.functions.col("`{}`".format(layout.names[position].replace("`", "``")))
-
-    carried = zip(carried_names(keep, schema), (layout.id, *layout.kept), strict=True)
-    notes = frame.select(
-        *(column(at).alias(name) for name, at in carried), column(layout.text).alias("_note")
-    )
+    # Plain names on the way through, because mapInArrow can't take one with a dot in it.
+    positions = (layout.id, *layout.kept, layout.text)
+    quoted = (layout.names[at].replace("`", "``") for at in positions)
+    notes = frame.selectExpr(*(f"`{name}` AS _{i}" for i, name in enumerate(quoted)))
     output = sql.types.StructType(notes.schema.fields[:-1])
     for name, cell_type in schema.items():
-        output.add(name, sql.types.DataType.fromDDL(_TYPES[cell_type]))
-    return notes.mapInArrow(partial(_extract_batches, settings, per_note), output)
+        output.add(name, _spark_type(sql.types, cell_type))
+    rows = notes.mapInArrow(partial(_extract_batches, settings, per_note), output)
+    return rows.toDF(*carried_names(keep, schema), *schema)
+
+
+def _spark_type(types: Any, kind: type) -> Any:
+    return {str: types.StringType, float: types.DoubleType, int: types.LongType, bool: types.BooleanType}[
+        kind
+    ]()
 
 
 @lru_cache(maxsize=4)

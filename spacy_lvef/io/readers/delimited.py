@@ -1,6 +1,7 @@
 """CSV and TSV, and their kin with semicolons or bars."""
 
 import csv
+import re
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,6 +14,7 @@ from .source import Source
 from .table import TITLE_ROWS, find_header, layout_of, table_chunks, width
 
 DELIMITERS = ",\t;|"
+_DELIMITER = re.compile(f"[{DELIMITERS}]")
 
 
 def read(source: Source) -> Iterator[Chunk]:
@@ -32,8 +34,10 @@ def read(source: Source) -> Iterator[Chunk]:
 
 def has_header(text: str, columns: Columns) -> bool:
     """Whether a file of no known type is a table, as Excel's "Unicode Text" and many SQL exports are."""
-    top = [line for line in text.splitlines(keepends=True)[:5] if len(line) < 2000]
-    if not (found := _header(top, columns)):
+    top = [line for line in text.split("\n", 5)[:5] if len(line) < 2000 and _DELIMITER.search(line)]
+    # Nearly every such file is a note, so a quick look comes first.
+    words = [cell for line in top for cell in _DELIMITER.split(line) if len(cell) < 70]
+    if not columns.matches("text", words) or not (found := _header(top, columns)):
         return False
     cells = found[2]
     beside = columns.text or columns.matches("id", cells) or columns.matches("patient", cells)
@@ -102,7 +106,7 @@ def _rows(
             # Empty cells may be left off or added at the end, but a note that ends the row may be cut.
             if len(cells) <= layout.text + 1 or width(cells[size:]):
                 fault = (
-                    f"the row has {len(cells)} cells and the header has {size}."
+                    f"the header has {size} cells and this row has {len(cells)}."
                     f" A note with {delimiter!r} or a line break in it must be in quotes"
                 )
             cells = (cells + [""] * size)[:size]

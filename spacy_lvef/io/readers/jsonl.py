@@ -14,9 +14,10 @@ import orjson
 
 from ...errors import LvefError
 from ..columns import Layout
-from ..notes import BATCH_CHARACTERS, BadRow, Chunk, Notes, Parsed, gather
+from ..notes import BATCH_CHARACTERS, BATCH_NOTES, BadRow, Chunk, Notes, Parsed, gather
 from .source import WINDOWS_1252, Source
 
+_FIRST_BYTES = 1 << 18  # these give the names of the fields, and the length of a line
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -80,10 +81,11 @@ def read(source: Source) -> Iterator[Chunk]:
         raise LvefError(f"{source.name} is one JSON document. JSON Lines has one object on each line.")
     text, layout, first, offset = source.text(), None, 1, 0
     as_stored = source.codec[1] == WINDOWS_1252
+    size = _FIRST_BYTES
     while data := (
-        source.stream.read(BATCH_CHARACTERS) + source.stream.readline()
+        source.stream.read(size) + source.stream.readline()
         if as_stored
-        else (text.read(BATCH_CHARACTERS) + text.readline()).encode()
+        else (text.read(size) + text.readline()).encode()
     ):
         if offset == 0 and data.startswith(codecs.BOM_UTF8):
             data, offset = data[3:], 3
@@ -97,8 +99,9 @@ def read(source: Source) -> Iterator[Chunk]:
         if layout is not None:
             stored_at = (source.path, offset, len(data)) if source.path and as_stored else None
             yield _Lines(data, first, source.name, layout, stored_at)
-        first += int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
-        offset += len(data)
+        lines = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+        first, offset = first + lines, offset + len(data)
+        size = min(BATCH_CHARACTERS, BATCH_NOTES * len(data) // max(lines, 1))
 
 
 def _bad(file: str, number: int, fault: str) -> BadRow:

@@ -37,7 +37,7 @@ def _opened(where: Any, name: str) -> Iterator[Any]:
     arrow, parquet = require("pyarrow", "parquet"), require("pyarrow.parquet", "parquet")
     try:
         yield parquet.ParquetFile(
-            where, buffer_size=BATCH_CHARACTERS, pre_buffer=False, page_checksum_verification=True
+            where, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True
         )
     except (arrow.ArrowException, OSError, UnicodeError, OverflowError):
         raise LvefError(f"{name} is damaged, or is not a Parquet file.") from None
@@ -64,8 +64,10 @@ def _notes(file: Any, name: str, layout: Layout, groups: list[int], first: int) 
     types = file.schema_arrow.types
     carried = [None if at is None else types[at] for at in (layout.id, *layout.kept)]
     wanted = [layout.names[at] for at in layout.used]
-    # Dictionary encoding hides the size of the text, so the count of notes is fixed: about 1 MB of them.
-    for batch in file.iter_batches(512, groups, wanted, use_threads=False):
+    sample = file.metadata.row_group(groups[0])
+    # Capped, because dictionary encoding can make the text look far shorter than it is.
+    count = min(1280, 1 + BATCH_CHARACTERS * sample.num_rows // max(sample.total_byte_size, 1))
+    for batch in file.iter_batches(count, groups, wanted, use_threads=False):
         numbers = range(first, first + len(batch))
         yield gather(layout, partial(_cells, batch, layout), name, f"{name}, row ", numbers, (), carried)
         first += len(batch)

@@ -6,7 +6,7 @@ from typing import IO, Any, Protocol
 import orjson
 
 from ...clinical.records import Result
-from ..notes import Notes
+from ..notes import Notes, as_text
 
 
 class Writer(Protocol):
@@ -18,4 +18,4 @@ class Writer(Protocol):
 
 
 def json_line(record: Any) -> bytes:
-    return orjson.dumps(record, default=str, option=orjson.OPT_APPEND_NEWLINE)
+    return orjson.dumps(record, default=as_text, option=orjson.OPT_APPEND_NEWLINE)

@@ -10,7 +10,7 @@ from ...clinical.records import INDETERMINATE, Measurement, Result
 from ...clinical.summary import band_of, bounds, lowest_of, summarize
 from ...errors import LvefError
 from ..dates import own_date, parse_date
-from ..notes import BATCH_NOTES, Notes, as_text, is_missing
+from ..notes import BATCH_NOTES, Notes, as_identifier, as_text, is_missing
 from ..rows import VALUE, Row, Schema, evidence_of, prefixed, value_cells
 from ..snippets import snippet
 from .sheets import Sheet
@@ -79,7 +79,7 @@ class CohortWriter:
             except LvefError as error:
                 notes.reject(index, str(error))
                 continue
-            histories.setdefault(as_text(cell).strip(), History()).add(History(1, bool(readings), readings))
+            histories.setdefault(as_identifier(cell), History()).add(History(1, bool(readings), readings))
         return histories
 
     def write(self, parts: Iterable[dict[str, History]], stream: IO[bytes]) -> None:
@@ -178,7 +178,7 @@ def _improved(readings: list[Reading], latest: Reading) -> tuple[bool | None, Re
     def is_before(r: Reading) -> bool:
         if r is latest:
             return False
-        if r.is_earlier and r.note_id == latest.note_id:
+        if r.is_earlier and (r.note_id, r.note_date) == (latest.note_id, latest.note_date):
             return True
         return bool(r.taken_by) and (
             r.taken_by < latest.taken_by or (r.is_earlier and r.taken_by == latest.taken_by)

@@ -10,7 +10,7 @@ from typing import IO, Any
 from ...clinical.records import FINDING_STATUSES, Measurement, Result
 from ...errors import LvefError
 from ..dates import own_date, parse_date
-from ..notes import Notes, as_text, is_missing
+from ..notes import Notes, as_identifier, is_missing
 from ..snippets import one_line, snippet
 from .base import json_line
 
@@ -52,9 +52,9 @@ class FhirWriter:
 
 
 def _observation(notes: Notes, index: int, value: Measurement, written: datetime | None) -> dict[str, Any]:
-    note = one_line(as_text(notes.ids[index])).strip()
+    note = one_line(as_identifier(notes.ids[index]))
     cell = notes.patients[index] if notes.patients else None
-    patient = "" if is_missing(cell) else one_line(as_text(cell)).strip()
+    patient = "" if is_missing(cell) else one_line(as_identifier(cell))
     words = snippet(notes.texts[index], value)
     # The same finding gets the same id on every run, so loading it twice makes no duplicate.
     identity = repr((patient, note, written and written.isoformat(), value.start, value.end, words))

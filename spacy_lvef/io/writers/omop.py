@@ -9,7 +9,7 @@ from itertools import count
 from typing import IO
 
 from ...clinical.records import FINDING_STATUSES, Measurement, Result
-from ..notes import Notes, as_text
+from ..notes import Notes, as_identifier, as_text
 from ..rows import Row, Schema
 from ..snippets import one_line, snippet
 from .sheets import CsvSheet
@@ -39,7 +39,7 @@ class OmopWriter:
         for index, result in enumerate(results):
             if not result.measurements:
                 continue
-            note = as_text(notes.ids[index]).strip()
+            note = as_identifier(notes.ids[index])
             if re.fullmatch(r"-?[0-9]{1,19}", note):
                 rows += (self._row(note, notes.texts[index], value) for value in result.measurements)
             else:

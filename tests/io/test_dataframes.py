@@ -1,0 +1,116 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from spacy_lvef.errors import LvefError
+from spacy_lvef.io import pandas as lvef_pandas
+from spacy_lvef.io import spark as lvef_spark
+
+EXPORT = Path(__file__).parents[2] / "assets/examples/export.csv"
+
+
+@pytest.fixture(scope="module")
+def notes():
+    frame = pd.read_csv(EXPORT, dtype={"PATIENT_ID": str}).rename(columns={"NOTE_TYPE": "note.type"})
+    frame.loc[5, "NOTE_TEXT"] = None
+    return frame
+
+
+@pytest.fixture(scope="module", params=[False, True], ids=["measurements", "per note"])
+def case(request, notes, tmp_path_factory):
+    """Arguments, and the rows that the command line gives for them."""
+    folder = tmp_path_factory.mktemp("rows")
+    notes.to_parquet(folder / "in.parquet")
+    arguments = "extract in.parquet -o out.parquet --threshold 30 --keep PATIENT_ID,note.type"
+    arguments += " --per-note" * request.param
+    subprocess.run([sys.executable, "-m", "spacy_lvef.cli", *arguments.split()], cwd=folder, check=True)
+    rows = pq.read_table(folder / "out.parquet").to_pylist()
+    assert (rows[0]["id"], rows[0]["PATIENT_ID"]) == (1001, "00123")
+    return {"keep": ["PATIENT_ID", "note.type"], "per_note": request.param, "threshold": 30}, rows
+
+
+def test_pandas_gives_the_command_lines_rows(notes, case):
+    arguments, rows = case
+    found = lvef_pandas.extract(notes.set_axis([7] * len(notes)), **arguments)
+    assert pa.Table.from_pandas(found).to_pylist() == rows
+
+
+def test_pandas_uses_the_index_without_an_id_column():
+    frame = pd.DataFrame({"words": [float("nan")] * 5000 + ["LVEF 35%."]}, index=range(10, 5011))
+    found = lvef_pandas.extract(frame, text_column="words")
+    assert found[["id", "low"]].to_dict("records") == [{"id": 5010, "low": 35}]
+    assert frame["words"].count() == 1
+    assert lvef_pandas.extract(frame[:0], text_column="words").dtypes.equals(found.dtypes)
+
+
+def test_pandas_errors_name_the_column_or_the_note():
+    with pytest.raises(LvefError, match=r"text_column=\. Its columns are: words"):
+        lvef_pandas.extract(pd.DataFrame({"words": ["x"]}))
+    with pytest.raises(LvefError, match="note b: the note is of type int"):
+        lvef_pandas.extract(pd.DataFrame({"id": ["a", "b"], "text": ["x", 5]}))
+
+
+@pytest.mark.parametrize(
+    ("module", "call", "extra"), [("pandas", lvef_pandas, "pandas"), ("pyspark.sql", lvef_spark, "spark")]
+)
+def test_a_missing_extra_gives_its_install_command(monkeypatch, module, call, extra):
+    monkeypatch.setitem(sys.modules, module, None)
+    with pytest.raises(LvefError, match=rf'pip install "spacy-lvef\[{extra}\]"'):
+        call.extract(None)
+
+
+@pytest.fixture(scope="module")
+def spark(tmp_path_factory):
+    if not shutil.which("java") and "JAVA_HOME" not in os.environ:
+        pytest.skip("Spark needs Java, which is not on PATH")
+    from pyspark.sql import SparkSession
+
+    settings = {
+        "spark.driver.host": "127.0.0.1",
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.ui.enabled": "false",
+        "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
+        "spark.sql.execution.arrow.maxRecordsPerBatch": "2",
+    }
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        with SparkSession.builder.master("local[2]").config(map=settings).getOrCreate() as session:
+            yield session
+
+
+def test_spark_gives_the_command_lines_rows(spark, notes, case):
+    arguments, rows = case
+    frame = spark.createDataFrame(pa.Table.from_pandas(notes))
+    assert [row.asDict() for row in lvef_spark.extract(frame, **arguments).collect()] == rows
+
+
+def test_spark_loads_the_model_once_in_each_worker(spark):
+    def count_loads(batches):
+        from spacy_lvef.io.spark import _extractor
+
+        list(batches)
+        info = _extractor.cache_info()
+        yield pa.record_batch({"reused": [info.hits], "reloaded": [info.misses - info.currsize]})
+
+    frame = spark.range(40, numPartitions=8).selectExpr("id", "'LVEF 35%.' AS text")
+    assert lvef_spark.extract(frame).count() == 40
+    workers = frame.mapInArrow(count_loads, "reused long, reloaded long").collect()
+    assert any(worker.reused for worker in workers)
+    assert not any(worker.reloaded for worker in workers)
+
+
+def test_spark_errors_come_before_the_job(spark):
+    with pytest.raises(LvefError, match="id_column="):
+        lvef_spark.extract(spark.sql("SELECT 'x' AS text"))
+    with pytest.raises(LvefError, match="of type int, not text"):
+        lvef_spark.extract(spark.sql("SELECT 1 AS id, 1 AS text"))
+    with pytest.raises(LvefError, match="gone"):
+        lvef_spark.extract(spark.sql("SELECT 1 AS id, 'x' AS text"), model="gone")
