@@ -24,11 +24,9 @@ class Ties:
 
     def __init__(self, passages: Passages) -> None:
         self.passages, self.grammar, self.string = passages, passages.grammar, passages.items.string
-        self.study_starts = (
-            passages.grammar.mask("STUDY_START").take(passages.items.symbols).nonzero()[0].tolist()
-        )
-        self.dates = passages.grammar.mask("DATE").take(passages.items.symbols).nonzero()[0].tolist()
-        self.edges = passages.items.of_token[passages.token_ranges()[0]].tolist()
+        self.study_starts = passages.items.places("STUDY_START").tolist()
+        self.dates = passages.items.places("DATE").tolist()
+        self.edges = passages.items.places("EDGE").tolist()
         self.taken: set[int] = set()
         self.method_after, self.date_after = (
             self.grammar["METHOD_AFTER"].match,

@@ -37,7 +37,7 @@ def fit_calibration(held_back: Iterable[tuple[Model, Sequence[LabelledNote]]]) -
     """From models and notes that they weren't trained on. A value is right if its span and status are."""
     evidence, right = [], []
     for model, notes in held_back:
-        reading = read_spans(model.reader([note.text for note in notes]), model, keep_evidence=True)
+        reading = read_spans(model.reader([note.text for note in notes]), model)
         for i, spans in reading.spans.items():
             gold = {(s["start"], s["end"], s["label"]): s.get("status") for s in notes[i].spans}
             for span in spans:

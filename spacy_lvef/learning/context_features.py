@@ -13,9 +13,8 @@ from ..text.rules import N_REPORTED
 from ..text.tokens import Hashes, Indices, mix
 from .paper_features import Column
 
-import os
 
-_RULE_WEIGHT = int(os.environ.get("RW", 4))  # MIRA moves all features alike, so copies make it trust one more
+_RULE_WEIGHT = 2  # MIRA moves all features alike, so copies make it trust one more
 _DISTANCES = np.array([0, 1, 2, 3, 4, 5, 5, 6, 6, 6, 7, 7, 7, 7, 7, 8, 8, 8, 8, 8, 8, 8, 8, 8, 9], np.uint64)
 
 
@@ -38,14 +37,15 @@ class Surroundings:
 
     def nearest(self, name: str) -> tuple[Indices, Indices]:
         """The closest item of a set, or the window's edge, on each side."""
-        mask = self.passages.grammar.mask
-        found = (mask(name) | mask("EDGE")).take(self.symbols).nonzero()[0]
+        found = self.passages.items.places(f"[{name} EDGE]")
         return found.take(found.searchsorted(self.chosen) - 1), found.take(
             found.searchsorted(self.chosen, "right")
         )
 
     def sentences_away(self, items: Indices) -> Hashes:
-        return np.minimum(abs(self.passages.sentences.take(items) - self._sentence), 2).view(np.uint64)
+        return np.minimum(abs(self.passages.sentences.take(items, mode="clip") - self._sentence), 2).view(
+            np.uint64
+        )
 
     def distance(self, items: Indices) -> Hashes:
         return _DISTANCES.take(abs(items - self.chosen), mode="clip")

@@ -13,7 +13,7 @@ from ..text.tokens import Indices
 
 Scores = NDArray[np.floating]
 
-_LOWEST_LOG = -200.0  # keeps every legal path's probability above zero
+_LOWEST_LOG = -80.0  # keeps every legal path's probability above zero
 
 
 class Lattice:

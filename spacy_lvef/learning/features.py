@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -61,6 +62,7 @@ def check_groups(groups: Sequence[str]) -> None:
         raise LvefError(f"Unknown feature group {unknown[0]!r}. The groups are: {', '.join(GROUPS)}.")
 
 
+@cache
 def salt(name: str) -> int:
     return zlib.crc32(name.encode()) * 0x9E3779B1
 

@@ -20,7 +20,7 @@ _NEVER = -1e5
 
 class Tagging(NamedTuple):
     tags: Indices
-    certainty: Scores  # the probability of each token's tag
+    certainty: Scores  # from 0 to 1, by how far each token's tag leads the others
 
 
 @dataclass(frozen=True)
@@ -41,10 +41,10 @@ class Tagger:
         tags, certainty = np.zeros(len(gains), np.intp), np.ones(len(gains))
         tokens, lengths = contested(gains, transitions)
         if len(tokens):
-            lattice, scores = Lattice(lengths), with_zero_tag(gains.take(tokens, axis=0))
-            tags[tokens] = path = lattice.viterbi(scores, transitions)
-            marginals = lattice.marginals(SHARPNESS * scores, SHARPNESS * transitions)
-            certainty[tokens] = marginals[np.arange(len(path)), path]
+            scores = with_zero_tag(gains.take(tokens, axis=0))
+            tags[tokens] = path = Lattice(lengths).viterbi(scores, transitions)
+            behind = np.minimum(scores - scores[np.arange(len(path)), path][:, None], 10)
+            certainty[tokens] = 1 / np.einsum("ij->i", np.exp(SHARPNESS * behind, dtype=np.float64))
         return Tagging(tags, certainty)
 
     def probabilities(self, passages: Passages, pos: PosTags | None = None) -> Scores:

@@ -43,6 +43,7 @@ class Grammar:
         lexicon = data("lexicon")
         self._patterns = {name: text for group in data("patterns").values() for name, text in group.items()}
         self._compiled: dict[str, re.Pattern[str]] = {}
+        self._choices: dict[str, list[re.Pattern[str]]] = {}
         self._masks: dict[str, NDArray[np.bool_]] = {}
 
         classes = {name: words.split() for name, words in lexicon["classes"].items()}
@@ -96,6 +97,19 @@ class Grammar:
         if name not in self._compiled:
             self._compiled[name] = re.compile(self._expand(name), re.DOTALL)
         return self._compiled[name]
+
+    def choices(self, name: str) -> list[re.Pattern[str]]:
+        """A pattern's top-level alternatives. `re` finds one that starts with a set far faster than their union."""
+        if name not in self._choices:
+            choices, depth = [""], 0
+            for part in _PART.findall(self._patterns[name]):
+                depth += (part[0] == "(") - (part == ")")
+                if part == "|" and not depth:
+                    choices.append("")
+                else:
+                    choices[-1] += self._expand_part(part)
+            self._choices[name] = [re.compile(choice, re.DOTALL) for choice in choices]
+        return self._choices[name]
 
     def _set(self, name: str) -> list[int]:
         if name in self._members:

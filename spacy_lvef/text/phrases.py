@@ -1,6 +1,6 @@
 """The rules' first two passes: find phrases, then decide whose function or ejection fraction each names."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -29,6 +29,14 @@ class Items:
     string: str
     firsts: Indices
     of_token: Indices
+    grammar: Grammar
+    _places: dict[str, Indices] = field(default_factory=dict)
+
+    def places(self, name: str) -> Indices:
+        """The items of a class or set."""
+        if name not in self._places:
+            self._places[name] = self.grammar.mask(name).take(self.symbols).nonzero()[0]
+        return self._places[name]
 
 
 def find_items(symbols: Symbols, grammar: Grammar) -> Items:
@@ -53,7 +61,7 @@ def find_items(symbols: Symbols, grammar: Grammar) -> Items:
         if relabelled := [match.start("it") for match in grammar[name].finditer(string)]:
             item_symbols[relabelled] = grammar.symbol(owner)
             string = as_string(item_symbols)
-    return Items(item_symbols, string, firsts, of_token)
+    return Items(item_symbols, string, firsts, of_token, grammar)
 
 
 def _tell_apart(kinds: Symbols, symbols: Symbols, starts: Indices, ends: Indices, grammar: Grammar) -> None:

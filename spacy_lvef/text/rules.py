@@ -81,7 +81,7 @@ class _Linker:
 
     def _each(self, name: str, label: int) -> list[int]:
         """Label the mentions of one kind."""
-        mentions = self.grammar.mask(name).take(self.items.symbols).nonzero()[0]
+        mentions = self.items.places(name)
         np.frombuffer(self.labels, np.uint8)[mentions] = label
         return mentions.tolist()
 
