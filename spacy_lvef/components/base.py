@@ -39,7 +39,11 @@ class LvefPipe(Pipe):
         self.vocab, self.name, self.reading, self.set_ents = nlp.vocab, name, reading, set_ents
         self.extractor = Extractor(model, threshold)
         self.use(model)
-        keep_notes_out(nlp)
+        keep_notes_out(LvefPipe)
+
+    def __setstate__(self, state: Any) -> None:
+        super().__setstate__(state)  # type: ignore[misc]
+        keep_notes_out(LvefPipe)  # an unpickled pipe may be the first in its process
 
     @property
     def model(self) -> Model:
@@ -81,7 +85,7 @@ class LvefPipe(Pipe):
                 f"The pipe {self.name!r} has POS features, but no tagger has run before it. Add one (in "
                 "training, also to annotating_components), or leave 'pos' out of its feature groups."
             )
-        return [(doc.to_array("IDX").astype(np.intp), doc.to_array("TAG")) for doc in docs]
+        return [(doc.to_array("IDX").astype(np.intp), doc.to_array("TAG").view(np.uint64)) for doc in docs]
 
     def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
         prefixes = [f"spans_{SPANS_KEY}", "ents"] if self.set_ents else [f"spans_{SPANS_KEY}"]

@@ -1,11 +1,12 @@
 """Keep the words of notes out of saved pipelines.
 
 spaCy's string store remembers every token that it has seen, names included, and is saved with the
-pipeline. A pipe has no say in that, so the pipeline's own `to_disk` and `to_bytes` are wrapped.
+pipeline. A pipe has no say in that, and one added with `source=` never even meets its pipeline. So the
+two ways of saving are wrapped on `Language` itself. Pipelines without our pipes save as they always do.
 """
 
 from collections.abc import Iterable
-from functools import partial
+from functools import cache, wraps
 from pathlib import Path
 
 import srsly
@@ -13,30 +14,31 @@ from spacy.language import Language
 from spacy.strings import StringStore
 
 
-def keep_notes_out(nlp: Language) -> Language:
-    """From now on, this pipeline saves only the strings that it needs: labels and the words of vectors."""
-    vars(nlp).update(to_disk=partial(_to_disk, nlp), to_bytes=partial(_to_bytes, nlp))
-    return nlp
+@cache
+def keep_notes_out(pipe_class: type) -> None:
+    """From now on, a pipeline with such a pipe saves only the strings it needs: labels and vectors' words."""
+    write, dump = Language.to_disk, Language.to_bytes
 
+    def would_leak(nlp: Language, exclude: list[str]) -> bool:
+        has_pipe = any(isinstance(pipe, pipe_class) for _, pipe in nlp.components)
+        return has_pipe and "vocab" not in exclude and "strings" not in exclude
 
-def _to_disk(nlp: Language, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-    exclude = list(exclude)
-    type(nlp).to_disk(nlp, path, exclude=[*exclude, "strings"])
-    if _saves_strings(exclude):
+    @wraps(write)
+    def to_disk(nlp: Language, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        if not would_leak(nlp, exclude := list(exclude)):
+            return write(nlp, path, exclude=exclude)
+        write(nlp, path, exclude=[*exclude, "strings"])
         _needed_strings(nlp).to_disk(Path(path) / "vocab" / "strings.json")
 
-
-def _to_bytes(nlp: Language, *, exclude: Iterable[str] = ()) -> bytes:
-    exclude = list(exclude)
-    parts = srsly.msgpack_loads(type(nlp).to_bytes(nlp, exclude=[*exclude, "strings"]))
-    if _saves_strings(exclude):
+    @wraps(dump)
+    def to_bytes(nlp: Language, *, exclude: Iterable[str] = ()) -> bytes:
+        if not would_leak(nlp, exclude := list(exclude)):
+            return dump(nlp, exclude=exclude)
+        parts = srsly.msgpack_loads(dump(nlp, exclude=[*exclude, "strings"]))
         vocab = {"strings": _needed_strings(nlp).to_bytes(), **srsly.msgpack_loads(parts["vocab"])}
-        parts["vocab"] = srsly.msgpack_dumps(vocab)
-    return srsly.msgpack_dumps(parts)
+        return srsly.msgpack_dumps({**parts, "vocab": srsly.msgpack_dumps(vocab)})
 
-
-def _saves_strings(exclude: list[str]) -> bool:
-    return "vocab" not in exclude and "strings" not in exclude
+    Language.to_disk, Language.to_bytes = to_disk, to_bytes  # type: ignore[method-assign, assignment]
 
 
 def _needed_strings(nlp: Language) -> StringStore:
