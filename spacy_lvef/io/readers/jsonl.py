@@ -56,7 +56,7 @@ class _Lines:
     def _parse_any(self) -> Notes:
         key = self.layout.names[self.layout.text]
         records, numbers, bad = [], [], []
-        for number, record in _records(self.data, self.first):
+        for number, record in parse_lines(self.data, self.first):
             if isinstance(record, dict) and key in record:
                 records.append(record)
                 numbers.append(number)
@@ -90,7 +90,7 @@ def read(source: Source) -> Iterator[Chunk]:
         if offset == 0 and data.startswith(codecs.BOM_UTF8):
             data, offset = data[3:], 3
         if layout is None:
-            records = list(_records(data, first))
+            records = list(parse_lines(data, first))
             if keys := {key: None for _, r in records if isinstance(r, dict) for key in r}:
                 layout = source.options.columns.find(list(keys), source.name)
             else:
@@ -108,7 +108,7 @@ def _bad(file: str, number: int, fault: str) -> BadRow:
     return BadRow(number, f"{file}, line {number}: {fault}")
 
 
-def _records(data: bytes, first: int) -> Iterator[tuple[int, dict[str, Any] | str]]:
+def parse_lines(data: bytes, first: int) -> Iterator[tuple[int, dict[str, Any] | str]]:
     """Each line's object, or what is wrong with it. Slower than orjson, and takes all that Python writes."""
     for number, stored in enumerate(data.splitlines(), first):
         if not (line := stored.decode("utf-8", WINDOWS_1252).strip("\ufeff\x1a \t")):

@@ -1,0 +1,1 @@
+"""Labelled notes, scores, adaptation to a site, and the replication of the paper."""
