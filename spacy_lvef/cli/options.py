@@ -27,7 +27,7 @@ def _column(holding: str) -> typer.models.OptionInfo:
 Paths = Annotated[
     list[Path] | None,
     typer.Argument(
-        metavar="INPUT...",
+        metavar="INPUT",
         help="Text, CSV, TSV, JSONL, Parquet or xlsx files, gzipped or not; folders; - for standard input.",
     ),
 ]

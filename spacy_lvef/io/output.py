@@ -42,17 +42,18 @@ def _naming(path: Path) -> Iterator[None]:
 
 @contextmanager
 def open_output(path: Path | None) -> Iterator[IO[bytes]]:
-    if path is None:
-        yield _Terminal() if sys.stdout.isatty() else sys.stdout.buffer
-        sys.stdout.flush()
-        return
     with ExitStack() as stack:
         stream: Any
-        if path.exists() and not path.is_file():  # a device or a pipe, which a rename would destroy
+        if path is None:
+            stream = _Terminal() if sys.stdout.isatty() else sys.stdout.buffer
+            if isinstance(stream, io.RawIOBase):  # under PYTHONUNBUFFERED, where a write may stop short
+                stream = stack.enter_context(open(stream.fileno(), "wb", closefd=False))
+            stack.callback(stream.flush)
+        elif path.exists() and not path.is_file():  # a device or a pipe, which a rename would destroy
             stream = stack.enter_context(path.open("wb"))
         else:
             stream = stack.enter_context(_replacing(path))
-        if path.suffix.lower() == ".gz":
+        if path and path.suffix.lower() == ".gz":
             stream = stack.enter_context(gzip.GzipFile("", "wb", 6, stream, mtime=0))
         yield stream
 

@@ -9,8 +9,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from fhir.resources.R4B.observation import Observation
+from spacy.vocab import Vocab
 
 import spacy_lvef
+from spacy_lvef.clinical.labelled import LabelledNote
+from spacy_lvef.components.corpus import from_doc, to_doc
 
 NOTES = [
     ["note_id", "person_id", "note_date", "note_text"],
@@ -30,6 +33,15 @@ def test_jsonl_has_a_line_for_each_note_and_matches_the_python_call(cli):
     records = cli("extract notes.csv --format jsonl").records
     results = spacy_lvef.extract(row[3] for row in NOTES[1:])
     assert records == [{"id": row[0], **r.to_json()} for row, r in zip(NOTES[1:], results, strict=True)]
+
+
+def test_jsonl_with_its_text_is_a_labelled_corpus(cli):
+    notes = [
+        LabelledNote(r["id"], r["text"], r["spans"])
+        for r in cli("extract notes.csv --format jsonl --keep text").records
+    ]
+    assert [from_doc(to_doc(note, Vocab())) for note in notes] == notes
+    assert [span.label_ for span in to_doc(notes[0], Vocab()).ents] == ["LVEF", "QUANT", "LVEF", "QUANT"]
 
 
 def test_the_table(cli):
