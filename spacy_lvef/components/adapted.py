@@ -17,7 +17,7 @@ from .trainable import GetExamples, TaggerPipe, linear
 
 
 class PredPipe(TaggerPipe):
-    """The tags of earlier models are features."""
+    """The tags of earlier models are features. `source` is one model or a list."""
 
     def initialize(
         self,
@@ -25,10 +25,11 @@ class PredPipe(TaggerPipe):
         *,
         nlp: Language | None = None,
         labels: Sequence[str] = (),
-        sources: Sequence[str | None] = (None,),
+        source: str | list[str | None] | None = None,
     ) -> None:
-        if isinstance(sources, str) or not sources:
-            raise LvefError("Pred's setting sources is a list of one or more earlier models.")
+        sources = source if isinstance(source, list) else [source]
+        if not sources:
+            raise LvefError("Pred needs at least one source model, and the list is empty.")
         models, taggers = zip(*map(_load_source, sources), strict=True)
         self.begin(get_examples, labels, models, earlier=taggers)
 

@@ -64,10 +64,10 @@ def test_preds_output_changes_with_its_source_model(train, source, found, tmp_pa
     train("lvef_tagger", ["{E|Estimated EF} is 30%.", "Has an {E|LVEF} of {N|45%} now."]).to_disk(tmp_path)
     notes = ["{E|Estimated EF} is {N|30%}.", *SOURCE]
     only_sources = {"groups": [], "margin": 1.0}
-    both = train("lvef_pred", notes, config=only_sources, sources=[str(tmp_path), source])
+    both = train("lvef_pred", notes, config=only_sources, source=[str(tmp_path), source])
     assert len(tagger(both).earlier) == 2
     assert found(both(TEXTS[1])) == [("LV function", "LVSF"), ("normal", "QUAL")]
-    assert read(train("lvef_pred", notes, config=only_sources, sources=[str(tmp_path)])) != read(both)
+    assert read(train("lvef_pred", notes, config=only_sources, source=[str(tmp_path)])) != read(both)
 
 
 @pytest.mark.parametrize(("weights", "mention"), [({"source": 0}, "EF"), ({"target": 0}, "Estimated EF")])
@@ -81,7 +81,7 @@ def test_an_adapted_pipeline_loads_and_learns_with_its_source_deleted(
     train, examples, source, tmp_path, factory
 ):
     copy = str(shutil.copytree(source, tmp_path / "source"))
-    nlp = train(factory, TARGET, **({"sources": [copy]} if factory == "lvef_pred" else {"source": copy}))
+    nlp = train(factory, TARGET, source=copy)
     nlp.to_disk(tmp_path / "adapted")
     shutil.rmtree(copy)
     loaded = spacy.load(tmp_path / "adapted")

@@ -77,6 +77,12 @@ def test_spacy_train_gives_the_learners_own_weights(root, paths, target, tmp_pat
     assert (trainer.fit(instances).weights.gains == model.tagger.weights.gains).all()
 
 
+def test_pred_takes_a_list_of_models(root, paths, tmp_path):
+    both = [paths["paths.source_model"], "en_lvef"]
+    train(root / "configs/pred.cfg", tmp_path, overrides={**paths, "paths.source_model": both})
+    assert len(spacy.load(tmp_path / "model-best").get_pipe("lvef").model.tagger.earlier) == 2
+
+
 def test_a_forgotten_path_is_an_error(root, paths):
     with pytest.raises(LvefError, match="no path for its source notes"):
         train(root / "configs/union.cfg", overrides={**paths, "paths.source_train": None})
