@@ -16,9 +16,7 @@ from ..learning.tagger import AnyTagger, Interpolation, Tagger
 from .trainable import GetExamples, TaggerPipe, linear
 
 
-class PredPipe(TaggerPipe):
-    """The tags of earlier models are features. `source` is one model or a list."""
-
+class SourcedPipe(TaggerPipe):
     def initialize(
         self,
         get_examples: GetExamples,
@@ -29,43 +27,39 @@ class PredPipe(TaggerPipe):
     ) -> None:
         sources = source if isinstance(source, list) else [source]
         if not sources:
-            raise LvefError("Pred needs at least one source model, and the list is empty.")
+            raise LvefError(f"The pipe {self.name!r} needs a source model, and its list is empty.")
         models, taggers = zip(*map(_load_source, sources), strict=True)
-        self.begin(get_examples, labels, models, earlier=taggers)
+        self.begin(get_examples, labels, models, **self.adopt(taggers))
+
+    def adopt(self, taggers: Sequence[AnyTagger]) -> dict[str, Any]:
+        """Take in the sources' taggers. Returns the fields of the learner's `Adaptation`."""
+        raise NotImplementedError
 
 
-class PriorPipe(TaggerPipe):
+class PredPipe(SourcedPipe):
+    """The tags of one or more earlier models are features."""
+
+    def adopt(self, taggers: Sequence[AnyTagger]) -> dict[str, Any]:
+        return {"earlier": tuple(taggers)}
+
+
+class PriorPipe(SourcedPipe):
     """Training starts from the source model's weights."""
 
-    def initialize(
-        self,
-        get_examples: GetExamples,
-        *,
-        nlp: Language | None = None,
-        labels: Sequence[str] = (),
-        source: str | None = None,
-    ) -> None:
-        model, tagger = _load_source(source)
-        self.begin(get_examples, labels, [model], start=linear(tagger))
+    def adopt(self, taggers: Sequence[AnyTagger]) -> dict[str, Any]:
+        return {"start": linear(_only(taggers))}
 
 
-class LinIntPipe(TaggerPipe):
+class LinIntPipe(SourcedPipe):
     """Trains a target model, and mixes its probabilities with the source's, whose share is `alpha`."""
 
     def __init__(self, *args: Any, alpha: float) -> None:
         self.alpha = alpha
         super().__init__(*args)
 
-    def initialize(
-        self,
-        get_examples: GetExamples,
-        *,
-        nlp: Language | None = None,
-        labels: Sequence[str] = (),
-        source: str | None = None,
-    ) -> None:
-        model, self._source = _load_source(source)
-        self.begin(get_examples, labels, [model])
+    def adopt(self, taggers: Sequence[AnyTagger]) -> dict[str, Any]:
+        self._source = _only(taggers)
+        return {}
 
     def use(self, model: Model) -> None:
         if isinstance(mixed := model.tagger, Interpolation):
@@ -94,3 +88,9 @@ def _load_source(source: str | None) -> tuple[Model, AnyTagger]:
     if model.tagger is None:
         raise LvefError(f"{source}: a source model needs a trained tagger, and this one has only rules.")
     return model, model.tagger
+
+
+def _only(taggers: Sequence[AnyTagger]) -> AnyTagger:
+    if len(taggers) > 1:
+        raise LvefError("Only lvef_pred takes several source models.")
+    return taggers[0]

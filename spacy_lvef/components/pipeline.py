@@ -54,7 +54,7 @@ def with_pos(config: Config, source: str = "en_core_web_sm") -> Config:
             "training": {
                 "frozen_components": _POS_PIPES,
                 "annotating_components": _POS_PIPES,
-                "score_weights": {"tag_acc": None},
+                "score_weights": {"tag_acc": None, "pos_acc": None},
             },
         }
     )

@@ -101,6 +101,8 @@ def test_a_sources_terms_are_inherited(train, found, tmp_path):
 def test_unfit_sources_are_named(train, source, tmp_path):
     with pytest.raises(LvefError, match="absent: no such model"):
         train("lvef_prior", TARGET, source=str(tmp_path / "absent"))
+    with pytest.raises(LvefError, match="Only lvef_pred takes several"):
+        train("lvef_linint", TARGET, source=[source, source])
     train("lvef_linint", TARGET, source=source).to_disk(tmp_path)
     with pytest.raises(LvefError, match="can't start from a LinInt"):
         train("lvef_prior", TARGET, source=str(tmp_path))
