@@ -8,8 +8,10 @@ import re
 from collections.abc import Sequence
 
 from .labelled import LabelledNote
+from .records import FINDING_STATUSES
 
 _EF_NAMES = ("EF", "LVEF", "ejection fraction", "LV ejection fraction", "left ventricular ejection fraction")
+_OPEN_FINDINGS = ("<10%", "<15%", "< 20%", "<20%", "<25%", "less than 20%", ">55%", "> 60%", ">65%", ">70%")
 _TWO_DIGITS = re.compile(r"(?<![\d.,])[1-7]\d(?!\d)")
 
 
@@ -31,8 +33,13 @@ def _reword(note: LabelledNote, chance: random.Random) -> LabelledNote:
         elif span["label"] == "QUANT":
             written = _TWO_DIGITS.sub(lambda figure: str(max(int(figure[0]) + shift, 10)), written)
             written = written.rstrip("% ") if drop_units else written
+            if span.get("status") in FINDING_STATUSES and written[0].isdigit() and chance.random() < 0.08:
+                written = chance.choice(_OPEN_FINDINGS)
         text += note.text[done : span["start"]]
-        spans.append({"start": len(text), "end": len(text) + len(written), "label": span["label"]})
+        spans.append(
+            {"start": len(text), "end": len(text) + len(written)}
+            | {key: span[key] for key in ("label", "status") if key in span}
+        )
         text, done = text + written, span["end"]
     return LabelledNote(note.id, text + note.text[done:], spans, note.meta)
 

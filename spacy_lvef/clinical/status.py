@@ -26,6 +26,7 @@ _RULES = {
     "CHANGED_FROM": "historical",
     "WAS": "historical",
     "PAST_AFTER": "historical",
+    "THEN_AND_NOW": "historical",
     "TIME_AGO": "historical",
     "PAST_HISTORY": "historical",
     "PAST_STUDY": "historical",

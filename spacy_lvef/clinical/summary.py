@@ -33,11 +33,13 @@ def summarize(
     if not now and not before:
         return Summary()
     current = _latest(now) if now else None
+    if current and current.date_iso:  # a list may run from the newest study to the oldest
+        current = _latest([m for m in before if m.date_iso and m.label == current.label] + [current])
     stated = current or _latest(before)
     findings = before + now
     lowest = lowest_of(findings)
-    if current is not None and len(now) > 1:
-        before = before + _taken_before(current, now, follow_ups)
+    if current and len(findings) > 1:
+        before = [m for m in before if m is not current] + _taken_before(current, now, follow_ups)
     earlier = lowest_of(before) if before and current else None
     improved = _improved(earlier, current) if earlier and current else None
     met, evidence = _quality_measure(findings, lowest, threshold)

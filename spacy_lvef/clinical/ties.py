@@ -35,10 +35,9 @@ class Ties:
 
     def of(self, value: int, note: int, status: str) -> tuple[str | None, str | None, str | None]:
         """The method, the date as written, and the date in ISO form."""
-        if status == "hypothetical":
-            return None, None, None
         edge = self.edges[bisect_left(self.edges, value + 1) - 1]
-        return self._method(value, edge, note, status), *self._date(value, edge, note)
+        study = self._method(value, edge, note, status), *self._date(value, edge, note)
+        return (None, None, None) if status == "hypothetical" else study
 
     def _method(self, value: int, edge: int, note: int, status: str) -> str | None:
         grammar, string = self.grammar, self.string
@@ -59,11 +58,20 @@ class Ties:
             if not grammar["METHOD_REACH"].fullmatch(string, study.end(), value):
                 return technique
             method, its_technique = _name(study[0], grammar)
+            if method and grammar["IN_PASSING"].match(string, start, value):
+                return self._title_method(note, status) or method
             if method:
                 return method
             technique = technique or its_technique
+        return self._title_method(note, status) or technique
+
+    def _title_method(self, note: int, status: str) -> str | None:
+        """A report's first line names its study, and may lie far before any window."""
         title = _TITLE.match(self.passages.texts[note]) if status == "current" else None
-        return (title and _title_method(title[1], grammar)) or technique
+        if not title or _STUDY_WORDS.isdisjoint(_WORD.findall(title[1].lower())):
+            return None
+        heading = self.grammar["TITLE"].match(as_string(self.grammar.symbols(tokenize([title[1]])[0])))
+        return heading and _name(heading["it"], self.grammar)[0]
 
     def _date(self, value: int, edge: int, note: int) -> tuple[str | None, str | None]:
         if not self.dates:
@@ -105,12 +113,3 @@ def _name(study: str, grammar: Grammar) -> tuple[str | None, str | None]:
         for names in (_METHODS, _TECHNIQUES)
     )
     return method or (None if technique else "mri"), technique  # "cardiac MR" has no word of any class
-
-
-def _title_method(title: str, grammar: Grammar) -> str | None:
-    """A report's first line names its study, and may lie far before any window."""
-    if _STUDY_WORDS.isdisjoint(_WORD.findall(title.lower())):
-        return None
-    symbols = as_string(grammar.symbols(tokenize([title])[0]))
-    heading = grammar["TITLE"].match(symbols)
-    return heading and _name(heading["it"], grammar)[0]
