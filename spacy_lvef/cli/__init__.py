@@ -11,7 +11,9 @@ from typing import Annotated, NoReturn
 import typer
 
 from ..errors import LvefError
+from .adapt import adapt
 from .cohort import cohort
+from .evaluate import evaluate
 from .extract import extract
 from .messages import say
 
@@ -20,6 +22,8 @@ app = typer.Typer(
 )
 app.command()(extract)
 app.command()(cohort)
+app.command()(adapt)
+app.command()(evaluate)
 
 
 def _print_version(asked: bool) -> None:

@@ -30,6 +30,7 @@ class Score(NamedTuple):
     recall: float
     f1: float
     gold: int
+    predicted: int
 
 
 def exact(*labels: str) -> Measure:
@@ -48,12 +49,12 @@ def _values_by(field: str, among: Iterable[str]) -> Measure:
     }
 
 
+def rounded(bound: float | None) -> float | None:
+    return bound and round(bound, 1)
+
+
 def _readings(spans: Spans) -> set[tuple[float | None, float | None]]:
     """The patient's distinct numbers, wherever in the note they stand."""
-
-    def rounded(bound: float | None) -> float | None:
-        return bound and round(bound, 1)
-
     findings = (span for span in spans if span["label"] == "QUANT" and span.get("status") in FINDING_STATUSES)
     return {(rounded(span.get("low")), rounded(span.get("high"))) for span in findings}
 
@@ -112,7 +113,7 @@ def rates(totals: NDArray[Any]) -> NDArray[np.float64]:
 def score(counts: Counts) -> Score:
     totals = counts.sum(0)
     precision, recall, f1 = rates(totals).tolist()
-    return Score(precision, recall, f1, int(totals[1]))
+    return Score(precision, recall, f1, int(totals[1]), int(totals[2]))
 
 
 def score_all(notes: Sequence[LabelledNote], predicted: Sequence[Spans]) -> dict[str, Score]:

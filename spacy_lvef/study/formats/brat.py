@@ -58,7 +58,8 @@ def _draft(path: Path, folder: Path) -> Draft:
 
 
 def _entities(content: str, draft: Draft) -> dict[str, _Entity]:
-    entities, attributes = {}, []
+    entities: dict[str, _Entity] = {}
+    attributes: list[tuple[int, tuple[str, ...]]] = []
     for number, line in enumerate(map(str.strip, re.split(r"\r*\n|\r", content)), 1):
         if found := _ENTITY.fullmatch(line):
             name, label, offsets, quote = found.groups("")
@@ -67,12 +68,12 @@ def _entities(content: str, draft: Draft) -> dict[str, _Entity]:
             fragments = [(int(start), int(end)) for start, end in map(str.split, offsets.split(";"))]
             entities[name] = _Entity(label, fragments, quote, {})
         elif found := _ATTRIBUTE.fullmatch(line):
-            attributes.append((number, *found.groups("")))
+            attributes.append((number, found.groups("")))
         elif found := _OTHER.match(line):
             draft.passed_over.append(f"brat {_OTHER_KINDS[found[1]]}")
         elif line:
             draft.faults.append(f"line {number} is not a brat annotation")
-    for number, name, target, value in attributes:
+    for number, (name, target, value) in attributes:
         key = name.lower()
         if key in _FLAGS and value.lower() in ("", "true", "yes"):
             key, value = "status", _FLAGS[key]
