@@ -16,7 +16,7 @@ _YES_OR_NO_VIEWS = ("ner", "spans", "classification")  # Prodigy's interfaces th
 
 def read(path: Path) -> Iterator[Draft]:
     content = read_text(path)
-    if re.match(r"\s*(\[|\{\s*\n)", content):
+    if re.match(r"\s*+([^{]|\{\s*\n)", content):
         raise LvefError(f"{path} is not JSON Lines, which has one object on each line.")
     for number, record in parse_lines(content.encode(), 1):
         place = f"{path}, line {number}"

@@ -1,0 +1,41 @@
+import runpy
+from pathlib import Path
+
+import pytest
+
+from spacy_lvef.clinical.labelled import LabelledNote, from_marks
+from spacy_lvef.clinical.model import Model
+from spacy_lvef.study.labelled_files import read_labelled
+from spacy_lvef.study.metrics import LABELS, count, predict, score, score_all
+
+SHARED = Path(__file__).parents[3] / "shared"
+
+
+def test_scores_worked_by_hand():
+    gold = [from_marks("{E|EF} {Nh|20%}, now {N|50%}"), from_marks("ICD if {E|EF} {Ny|<35%}")]
+    found = [from_marks("{E|EF} {N|20%}, now 50%").spans, from_marks("ICD if {E|EF} {N|<35%}").spans]
+    assert count(gold, found).tolist() == [[2, 3, 2], [2, 2, 2]]
+    scores = score_all(gold, found)
+    assert scores["spans"] == pytest.approx((100, 80, 800 / 9, 5, 4))
+    assert scores["readings"] == (50, 50, 50, 2, 2)
+    assert scores["at_most_40"] == pytest.approx((50, 100, 200 / 3, 1, 2))
+    assert scores["historical"] == scores["not_a_finding"] == (0, 0, 0, 1, 0)
+    assert score(count([], [])) == (0, 0, 0, 0, 0)
+
+
+def test_labels_without_statuses_judge_only_spans():
+    note = LabelledNote("n1", "EF 55", [{"start": 3, "end": 5, "label": "QUANT"}])
+    assert set(score_all([note], predict(Model(), [note]))) == {*LABELS, "spans"}
+
+
+@pytest.mark.skipif(not (SHARED / "score.py").exists(), reason="needs the reference scorer in ../shared")
+def test_every_measure_agrees_with_the_reference_scorer():
+    reference, path = runpy.run_path(str(SHARED / "score.py")), SHARED / "corpus" / "dev.jsonl"
+    notes = read_labelled(path)
+    predicted = predict(Model(), notes)
+    records = [{"id": note.id, "spans": spans} for note, spans in zip(notes, predicted, strict=True)]
+    expected = reference["score"](reference["read"](path), records)
+    ours = score_all(notes, predicted)
+    assert list(ours) == list(expected)
+    for name, row in expected.items():
+        assert ours[name][:4] == pytest.approx(row), name
