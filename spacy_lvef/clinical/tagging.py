@@ -13,7 +13,7 @@ from ..text.reader import Passages
 from ..text.rules import N_REPORTED, RULE_LABELS
 from ..text.tokens import Indices
 
-# No tagger may report an unticked option, or the number of another chamber or organ.
+# No tagger may report an unticked option, or a number that belongs to another chamber, organ or measure.
 _FORBIDDEN = np.isin(("", *RULE_LABELS), ("UNTICKED", "OTHER_VALUE"))
 
 

@@ -1,5 +1,6 @@
 """Fold any text to one byte a character, so that offsets stay as they are and look-alikes read alike."""
 
+import re
 import unicodedata
 
 import numpy as np
@@ -65,6 +66,7 @@ def _kind_table() -> Bytes:
     return table
 
 
+_LETTER_FOR_ZERO = re.compile(rb"o(?<=[0-9]o)(?![a-z/])")
 _FOLD = _fold_table()
 _UNFOLD = {128 + i: character for i, character in enumerate(_OWN_BYTE)}
 KINDS = _kind_table().tobytes()  # a table for bytes.translate
@@ -73,7 +75,11 @@ KINDS = _kind_table().tobytes()  # a table for bytes.translate
 def fold(text: str) -> Bytes:
     # A CRLF is one line end, and still two characters.
     codes = np.frombuffer(text.replace("\r\n", " \n").encode("utf-32-le", "surrogatepass"), "<u4")
-    return _FOLD.take(codes, mode="clip")
+    folded = _FOLD.take(codes, mode="clip")
+    # Scanned and mistyped text has "2O-25%", which must not read as 25.
+    for slip in _LETTER_FOR_ZERO.finditer(folded.tobytes().lower()):
+        folded[slip.start()] = ord("0")
+    return folded
 
 
 def plain(text: str) -> str:

@@ -153,8 +153,9 @@ def _hashes(phrases: Sequence[str]) -> list[list[int]]:
 
 
 def _typos(word: str) -> Iterator[str]:
-    """The word with a letter after its first left out, doubled, or swapped with the next."""
+    """The word with a letter after its first left out, doubled, swapped with the next, or scanned as l."""
     for i in range(1, len(word)):
         yield word[:i] + word[i + 1 :]
         yield word[: i + 1] + word[i:]
+        yield word[:i] + "l" + word[i + 1 :]
         yield word[:i] + word[i : i + 2][::-1] + word[i + 2 :]

@@ -1,4 +1,4 @@
-"""Tell the line ends and points that close a statement from those that don't.
+"""Read the layout: which line ends and points close a statement, and what a sign between figures means.
 
 Text is often wrapped at a fixed width. Such line ends are dropped, so that a note reads the same
 wrapped or not.
@@ -18,6 +18,7 @@ _RAGGEDNESS = 10
 def settle_lines(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> tuple[Tokens, Symbols]:
     _mark_inner_points(tokens, symbols, grammar)
     _mark_negative_cells(tokens, symbols, grammar)
+    _mark_arrows(tokens, symbols, grammar)
     ends = (symbols == grammar.symbol("BREAK")).nonzero()[0]
     if not len(ends):
         return tokens, symbols
@@ -53,6 +54,13 @@ def _mark_negative_cells(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> 
     symbols[cells] = grammar.symbol("DOT")
     signs = cells[(tokens.ends[cells] == tokens.starts[cells + 1]) & (tokens.kinds[cells + 1] == DIGIT)]
     symbols[signs + 1] = grammar.symbol("NUMBER")
+
+
+def _mark_arrows(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
+    """`35%>50%` is a change, and `35%   >50%` a value and its reference."""
+    signs = (tokens.head == ord(">")).nonzero()[0]
+    touching = tokens.starts[signs] == tokens.ends[signs - 1]
+    symbols[signs[touching & grammar.mask("FIGURE_END")[symbols[signs - 1]]]] = grammar.symbol("ARROW")
 
 
 def _is_full(tokens: Tokens, symbols: Symbols, ends: Indices, grammar: Grammar) -> np.ndarray:

@@ -45,6 +45,8 @@ class _Linker:
 
     def run(self) -> Ruling:
         grammar, string = self.grammar, self.string
+        for match in grammar["OTHER_MEASURE"].finditer(string):
+            self.labels[match.end() - 1] = _OTHER_VALUE
         for match in grammar["STUDY_NUMBER"].finditer(string):
             self._take_numbers(-1, match, _QUANT, _OF_STUDY)
         for mention in self._each("OTHER_MENTION", _OTHER_MENTION):
@@ -77,6 +79,9 @@ class _Linker:
         for match in grammar["NUMBER_BEFORE"].finditer(string):
             if not self.is_change(string, match.start()):
                 self._give(match.start(), _QUANT, match.start("it"), _BEFORE)
+        for choice in grammar.choices("RIGHT_COLUMN"):
+            for match in choice.finditer(string):
+                self.labels[match.start(1)] = _OTHER_VALUE
         return Ruling(np.frombuffer(self.labels, np.uint8), np.frombuffer(self.routes, np.uint8), self.owners)
 
     def _each(self, name: str, label: int) -> list[int]:
@@ -102,7 +107,7 @@ class _Linker:
         string = self.string
         while match and not self.another_thing(string, match.end()):
             value = match.end() - 1
-            if mention < 0 and self.labels[value]:  # an earlier study's series came this way
+            if mention < 0 and self.labels[value]:  # it has an owner already
                 return
             own_label = _CHANGE if self.is_change(string, value) else label
             self._give(value, own_label, mention, route + _REACH[match.lastgroup or ""])
