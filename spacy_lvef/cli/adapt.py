@@ -1,5 +1,6 @@
 """`spacy-lvef adapt`."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -19,6 +20,10 @@ def adapt(
     labelled: Labelled,
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder to write the pipeline to.")],
     model: options.Model = None,
+    term: Annotated[
+        list[str] | None,
+        typer.Option(metavar="WORDS", help="Your site's own term for the LVEF, to be stored in the model."),
+    ] = None,
     seed: Annotated[int, typer.Option(min=0, help="Sets the folds and the order of training.")] = 0,
 ) -> None:
     """Fit the model to your own labelled notes.
@@ -30,8 +35,15 @@ def adapt(
     from ..clinical.model import Model
     from ..study import adaptation
     from ..study.model_folder import check_destination, save_pipeline
+    from ..text.reader import Reader
 
     base, base_name = Model.load(model), "the starting model" if model else "the shipped model"
+    if term:
+        terms = {**base.reader.terms, "LVEF": [*base.reader.terms.get("LVEF", ()), *term]}
+        base, base_name = (
+            replace(base, reader=Reader(terms, base.reader.cues)),
+            f"{base_name} with your terms",
+        )
     notes = read_notes(labelled, base)
     check_destination(output)
     adapted = adaptation.adapt(notes, base, seed, partial(tqdm, unit="fold", disable=None, leave=False))
@@ -42,7 +54,7 @@ def adapt(
         rows = [[name, *score_cells(score), f"{score.gold:,}"] for name, score in adapted.before.items()]
         print_table([["Before and after", "precision", "recall", "F1", "labelled"], *rows])
         print(f"\nNothing beats {base_name} on held-out notes.", flush=True)
-        say(f"Wrote {base_name}, unchanged, to {output}.")
+        say(f"Wrote {base_name}, with no further training, to {output}.")
     else:
         _print_change(adapted)
         say(f"Wrote the adapted model to {output}.")
@@ -52,7 +64,7 @@ def _name_spans(coverage: "Coverage") -> None:
     from ..study.labelled_files import describe
 
     for spans, remark in (
-        (coverage.outside, "is far from every known word for the EF, so training read whole notes"),
+        (coverage.outside, "is far from every known word for the EF, so training read further to learn it"),
         (coverage.inside_a_word, "starts or ends inside a word, and was learnt as whole words"),
         (coverage.impossible, "can't be read as an LVEF, so no model will return it"),
     ):
@@ -81,7 +93,8 @@ def _print_change(adapted: "Adapted") -> None:
     if unused := [label for label in LABELS if before[label].predicted and not before[label].gold]:
         print(f"The notes label no {' or '.join(unused)}, so the model has learnt to mark fewer, or none.")
     if not adapted.model.reader.cues:
-        print("The model reads whole notes, which is slower than reading around known words.")
+        print("The model reads whole notes, so it is slower and can mistake other percentages for an EF.")
+        print("If your site has its own term for the EF, naming it with --term avoids both.")
     print(f"Confidence {'was refitted on the folds' if adapted.recalibrated else 'keeps its calibration'}.")
 
 

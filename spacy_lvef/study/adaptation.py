@@ -13,9 +13,8 @@ from ..clinical.training import fit_calibration
 from ..errors import LvefError
 from ..learning.tagger import Tagger
 from ..learning.trainer import Settings
-from ..text.reader import Reader
-from ..text.windows import Cues
-from .coverage import Coverage, check_coverage
+from .coverage import Coverage, check_coverage, covering_reader
+from .decoys import make_decoys
 from .methods import METHODS, Methods
 from .metrics import Score, Spans, count, predict, score, score_all, values_have
 
@@ -72,13 +71,13 @@ def adapt(
     if base.tagger is None:
         raise LvefError("Adaptation starts from a trained model, and this one has only rules.")
     folds, coverage = split_into_folds(notes, seed), check_coverage(notes, base.reader)
-    # A cue for the site's own term would put a word of its notes in the model. Whole notes need none.
-    reader = Reader(base.reader.terms, Cues()) if coverage.outside else base.reader
-    methods = Methods((), notes, Settings(seed=seed), replace(base, reader=reader))
+    reader, decoys = covering_reader(notes, base.reader), make_decoys(notes, base.reader, seed)
+    methods = Methods((), [*notes, *decoys.values()], Settings(seed=seed), replace(base, reader=reader))
+    origins = [*range(len(notes)), *decoys]  # a decoy is held out with its note
     candidates = [c for c in _CANDIDATES if c.method != "prior" or isinstance(base.tagger, Tagger)]
 
     held_out = [[notes[i] for i in fold] for fold in folds]
-    learners = [methods.on(set(range(len(notes))) - set(fold)) for fold in folds]
+    learners = [methods.on(np.flatnonzero(~np.isin(origins, fold)).tolist()) for fold in folds]
     predicted: dict[Candidate, list[list[Spans]]] = {candidate: [] for candidate in candidates}
     for learner, unseen in progress(list(zip(learners, held_out, strict=True))):
         for candidate in candidates:

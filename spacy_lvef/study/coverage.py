@@ -1,15 +1,18 @@
-"""Find the labelled spans that a model can't return as they stand."""
+"""Find the labelled spans that a model can't return as they stand, and a reader that reaches them all."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from ..clinical.labelled import LabelledNote
 from ..clinical.numbers import parse_number
+from ..clinical.records import MENTION_LABELS
 from ..text.reader import Reader
 from ..text.windows import Cues
+
+_WIDENINGS = (1, 2, 4)
 
 Placed = tuple[str, dict[str, Any]]  # a document's id, and its span
 
@@ -21,17 +24,33 @@ class Coverage:
     impossible: list[Placed] = field(default_factory=list)  # a QUANT that is no possible LVEF
 
 
+def spans_outside(note: LabelledNote, reader: Reader) -> list[dict[str, Any]]:
+    windows = reader.windows([note.text])
+    return [s for s in note.spans if not any(w.start <= s["start"] and s["end"] <= w.end for w in windows)]
+
+
+def covering_reader(notes: Sequence[LabelledNote], reader: Reader) -> Reader:
+    """Wider windows reach a far value. An unknown term for the EF can be anywhere, and takes whole notes:
+    a cue for it would put a word of the notes in the model."""
+    if not any(span["label"] in MENTION_LABELS for note in notes for span in spans_outside(note, reader)):
+        for times in _WIDENINGS:
+            cues = replace(reader.cues, before=times * reader.cues.before, after=times * reader.cues.after)
+            wider = Reader(reader.terms, cues)
+            if not any(spans_outside(note, wider) for note in notes):
+                return wider
+    return Reader(reader.terms, Cues())
+
+
 def check_coverage(notes: Sequence[LabelledNote], reader: Reader) -> Coverage:
     coverage, whole = Coverage(), Reader(reader.terms, Cues())
     for note in notes:
         if not note.spans:
             continue
-        windows, passages = reader.windows([note.text]), whole([note.text])
+        coverage.outside.extend((note.id, span) for span in spans_outside(note, reader))
+        passages = whole([note.text])
         starts, ends = np.array([(start, end) for start, end, _ in note.offsets]).T
         _, word_starts, word_ends = passages.locate(*passages.cover(np.zeros_like(starts), starts, ends))
         for span, is_cut in zip(note.spans, (word_starts != starts) | (word_ends != ends), strict=True):
-            if not any(window.start <= span["start"] and span["end"] <= window.end for window in windows):
-                coverage.outside.append((note.id, span))
             if is_cut:
                 coverage.inside_a_word.append((note.id, span))
             if span["label"] == "QUANT" and parse_number(note.text[span["start"] : span["end"]]) is None:

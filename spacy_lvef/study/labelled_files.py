@@ -1,6 +1,6 @@
 """Read labelled notes from any of their formats, and check every label."""
 
-import math
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -10,6 +10,7 @@ from ..clinical.labelled import LabelledNote, read_marked
 from ..clinical.numbers import parse_number
 from ..clinical.records import MENTION_LABELS, STATUSES, VALUE_LABELS
 from ..errors import LvefError
+from ..io.columns import plain
 from ..io.readers import extension
 from .formats import brat, docbin, jsonl
 from .formats.draft import Draft, read_text
@@ -115,9 +116,10 @@ def describe(span: dict[str, Any]) -> str:
 def _checked(given: Any, number: int, text: str, labels: Collection[str] | None) -> dict[str, Any]:
     if not isinstance(given, dict) or not (isinstance(label := given.get("label"), str) and label):
         raise LvefError(f"span {number} is not an object with a start, an end and a label")
-    if not all(_is_number(given.get(key)) and given[key] % 1 == 0 for key in ("start", "end")):
+    first, last = _number(given.get("start")), _number(given.get("end"))
+    if first is None or last is None or first % 1 or last % 1:
         raise LvefError(f"span {number} needs whole numbers for its start and end")
-    start, end = int(given["start"]), int(given["end"])
+    start, end = int(first), int(last)
     if labels is not None and label not in labels:
         raise LvefError(f"the span at {start}-{end} has the unknown label {label!r}, not {', '.join(labels)}")
     name = describe(given)
@@ -133,19 +135,24 @@ def _checked(given: Any, number: int, text: str, labels: Collection[str] | None)
 
 
 def _value_fields(given: dict[str, Any], text: str, name: str) -> dict[str, Any]:
-    fields = {key: given[key] for key in ("of", "status") if given.get(key) is not None}
-    for key, value in fields.items():
-        if value not in _CHOICES[key]:
-            raise LvefError(f"the {key!r} of {name} is not one of {', '.join(_CHOICES[key])}")
+    fields: dict[str, Any] = {}
+    for key, choices in _CHOICES.items():
+        if given.get(key) not in (None, ""):
+            fields[key] = next(
+                (choice for choice in choices if plain(choice) == plain(str(given[key]))), None
+            )
+            if fields[key] is None or not isinstance(given[key], str):
+                raise LvefError(f"the {key!r} of {name} is not one of {', '.join(choices)}")
     if given["label"] != "QUANT":
         return fields
-    bounds = {key: given.get(key) for key in ("low", "high")}
-    if not all(bound is None or _is_number(bound) for bound in bounds.values()):
+    bounds = {key: _number(given.get(key)) for key in ("low", "high")}
+    if any(bound is None and given.get(key) not in (None, "") for key, bound in bounds.items()):
         raise LvefError(f"the 'low' or 'high' of {name} is not a number")
     if set(bounds.values()) == {None} and (parsed := parse_number(text)):
         bounds = {"low": parsed.low, "high": parsed.high}
     return fields | bounds
 
 
-def _is_number(value: Any) -> bool:
-    return type(value) in (int, float) and math.isfinite(value)
+def _number(value: Any) -> float | None:
+    """In quotes or not, as a trip through a spreadsheet may leave it."""
+    return float(value) if re.fullmatch(r"-?\d{1,15}(\.\d+)?", str(value).strip()) else None

@@ -11,6 +11,7 @@ import spacy
 from spacy_lvef.clinical.labelled import from_marks
 from spacy_lvef.clinical.model import Model
 from spacy_lvef.components.base import LvefPipe
+from spacy_lvef.study.model_folder import save_pipeline
 
 
 def records(*marked):
@@ -19,7 +20,7 @@ def records(*marked):
 
 
 SITE = records(*(f"Mr Quorvath, bed {i}. {{E|Zorbex}} {{N|{25 + 3 * i}%}}. Sats 9{i}%." for i in range(10)))
-USUAL = records(*(f"{{E|LVEF}} {{N|{25 + 5 * i}%}}." for i in range(6)))
+USUAL = records(*(f"{{E|LVEF}} {{N|{25 + 5 * i}%}}." for i in range(3)))
 
 
 def contents(folder):
@@ -58,6 +59,13 @@ def test_the_adapted_pipeline_loads_extracts_packages_and_holds_no_note_text(cli
     assert not any(word in content.lower() for word in (b"quorvath", b"zorbex") for content in stored)
 
 
+def test_a_named_term_keeps_the_model_reading_windows(cli, save):
+    save("site.jsonl", SITE[:4])
+    assert "is far from" not in cli("adapt site.jsonl --term Zorbex -o my_model").err
+    assert Model.load("my_model").reader.cues == Model.load().reader.cues
+    assert [ent.text for ent in spacy.load("my_model")("Zorbex 33%.").ents] == ["Zorbex", "33%"]
+
+
 def test_it_says_when_nothing_beats_the_shipped_model(cli, save):
     save("usual.jsonl", USUAL)
     run = cli("adapt usual.jsonl -o my_model")
@@ -79,7 +87,7 @@ def test_an_earlier_model_is_replaced_and_can_be_the_start(cli, save):
 @pytest.mark.parametrize("output", ["usual.jsonl", "work", "my_model", ".", "usual.jsonl/model"])
 def test_nothing_else_is_overwritten(cli, save, output):
     save("usual.jsonl", USUAL), save("work/meta.json", "{}")
-    cli("adapt usual.jsonl -o my_model")
+    save_pipeline(Model(), Path("my_model"))
     save("my_model/lvef/my_remarks.txt", "Keep this.")
     before = contents(".")
     run = cli(f"adapt usual.jsonl -o {output}")
@@ -89,8 +97,8 @@ def test_nothing_else_is_overwritten(cli, save, output):
 
 @pytest.mark.parametrize("step", ["saving", "moving"])
 def test_a_failed_write_leaves_the_earlier_model_whole(cli, save, monkeypatch, step):
-    save("usual.jsonl", USUAL), save("site.jsonl", SITE)
-    cli("adapt usual.jsonl -o my_model")
+    save("usual.jsonl", USUAL)
+    save_pipeline(Model(), Path("my_model"))
     before = contents(".")
     owner, name, fails = {
         "saving": (LvefPipe, "to_disk", lambda pipe: pipe.model.tagger),
@@ -104,7 +112,7 @@ def test_a_failed_write_leaves_the_earlier_model_whole(cli, save, monkeypatch, s
         return works(self, *args, **options)
 
     monkeypatch.setattr(owner, name, failing)
-    assert "cannot write my_model: No space left" in cli("adapt site.jsonl -o my_model").err
+    assert "cannot write my_model: No space left" in cli("adapt usual.jsonl -o my_model").err
     assert contents(".") == before
 
 

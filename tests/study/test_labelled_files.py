@@ -88,6 +88,12 @@ def test_prodigy_export(tmp_path):
     assert passed_over == {"rejected note": 1, "ignored note": 1, "rejected span": 1}
 
 
+def test_fields_as_people_type_them(tmp_path):
+    typed = {"start": "43", "end": 49.0, "label": "QUANT", "status": "Other person ", "of": "", "low": "35"}
+    (note,) = read_labelled(jsonl(tmp_path, {"text": TEXT, "spans": [typed | {"high": 40}]}))
+    assert note.spans == [SPANS[1] | {"status": "other_person", "low": 35, "high": 40}]
+
+
 def test_spaces_at_a_span_s_edges_and_repeats_change_nothing(tmp_path):
     spans = [SPANS[0] | {"start": 24, "end": 43}, SPANS[1], SPANS[1]]
     assert read_labelled(jsonl(tmp_path, {"text": TEXT, "spans": spans}))[0].offsets == OFFSETS
@@ -103,12 +109,12 @@ def test_spaces_at_a_span_s_edges_and_repeats_change_nothing(tmp_path):
         ({"start": 50}, "holds no text"),
         ({"label": "EF_VALUE"}, "unknown label 'EF_VALUE'"),
         ({"label": None}, "span 2 is not an object"),
-        ({"start": "43"}, "whole numbers"),
+        ({"start": True}, "whole numbers"),
         ({"start": 43.5}, "whole numbers"),
         ({"text": "Quorvath"}, "not what the note has"),
         ({"status": "Quorvath"}, "'status'"),
         ({"of": ["LVEF"]}, "'of'"),
-        ({"low": "35"}, "not a number"),
+        ({"low": "n/a"}, "not a number"),
     ],
 )
 def test_a_bad_span_names_its_document(tmp_path, change, cause):

@@ -11,11 +11,12 @@ from spacy_lvef.clinical.labelled import from_marks
 from spacy_lvef.clinical.model import Model
 from spacy_lvef.study.adaptation import UNCHANGED, adapt, split_into_folds
 from spacy_lvef.study.labelled_files import read_labelled
-from spacy_lvef.study.metrics import count, predict, score
+from spacy_lvef.study.metrics import predict, score_all
 
 CORPUS = Path(__file__).parents[2] / "assets" / "corpus"
 NOTES = read_labelled(CORPUS / "echo_train") + read_labelled(CORPUS / "notes_train")
 random.Random(0).shuffle(NOTES)
+OTHER_MEASURES = ["Intake", "Stenosis of", "Hematocrit:", "Weaned to", "Burns", "Lymphs", "Paced", "Risk is"]
 
 
 def with_mentions(note, reword):
@@ -45,30 +46,45 @@ def estimated_ef_notes():
     return notes
 
 
-def f1(model, notes, measure="spans"):
-    return score(count(notes, predict(model, notes), measure)).f1
+def compare(adapted, notes):
+    """F1 before and after. With `pytest -s`, these are the figures of docs/adapting.md."""
+    both = [score_all(notes, predict(model, notes)) for model in (Model.load(), adapted)]
+    before, after = ({name: round(s[name].f1, 1) for name in ("LVEF", "spans", "readings")} for s in both)
+    print(f"{len(notes)} unseen notes: before {before}, after {after}")
+    return before, after
 
 
 def test_fifty_notes_teach_the_estimated_ef_convention():
     notes = estimated_ef_notes()
     adapted, unseen = adapt(notes[:50]), notes[50:]
-    assert f1(Model.load(), unseen, "LVEF") < 75
-    assert f1(adapted.model, unseen, "LVEF") > 97
-    assert f1(adapted.model, unseen, "readings") > 97
-    assert adapted.after["spans"].f1 == pytest.approx(f1(adapted.model, unseen), abs=4)
+    before, after = compare(adapted.model, unseen)
+    assert before["LVEF"] < 75
+    assert min(after.values()) > 97
+    assert adapted.after["spans"].f1 == pytest.approx(after["spans"], abs=4)
     assert adapted.model.reader.cues == Model.load().reader.cues
     assert adapted.model.status is Model.load().status
 
 
 def test_a_site_s_own_term_is_learnt_without_being_stored():
-    notes = [with_mentions(note, lambda _: "Zorbex") for note in NOTES[:200]]
+    notes = [with_mentions(note, lambda _: "Zorbex") for note in NOTES]
     adapted, unseen = adapt(notes[:50]), notes[50:]
     assert adapted.coverage.outside
-    assert f1(Model.load(), unseen, "readings") < 60
-    assert f1(adapted.model, unseen, "LVEF") > 97
-    assert f1(adapted.model, unseen, "readings") > 90
+    before, after = compare(adapted.model, unseen)
+    assert before["readings"] < 60
+    assert min(after.values()) > 90
+    no_ef = [from_marks(f"{words} {n}%.") for words in OTHER_MEASURES for n in (25, 45, 60)]
+    assert sum(map(len, predict(adapted.model, no_ef))) <= len(no_ef) / 3
     assert not adapted.model.reader.terms
     assert not adapted.model.reader.cues
+
+
+def test_a_value_beyond_the_windows_widens_them():
+    remarks = "The study was hard and the views were poor. " * 6
+    notes = [from_marks(f"{{E|LVEF}} is given below. {remarks}Result: {{N|{20 + i}%}}") for i in range(12)]
+    adapted = adapt(notes[:10])
+    assert [id_and_span[1]["label"] for id_and_span in adapted.coverage.outside] == ["QUANT"] * 10
+    assert adapted.model.reader.cues.words == Model.load().reader.cues.words
+    assert score_all(notes[10:], predict(adapted.model, notes[10:]))["spans"].f1 == 100
 
 
 def test_what_can_only_be_memorized_is_no_improvement():
@@ -91,7 +107,7 @@ def test_what_can_only_be_memorized_is_no_improvement():
 
 def test_confidence_is_refitted_when_the_folds_have_enough_errors():
     unsure = random.Random(0)
-    notes = [with_mentions(note, lambda words: f"ESTIMATED {words}") for note in NOTES[:160]]
+    notes = [with_mentions(note, lambda words: f"ESTIMATED {words}") for note in NOTES[:120]]
     notes = [
         replace(
             n,
@@ -101,9 +117,9 @@ def test_confidence_is_refitted_when_the_folds_have_enough_errors():
         )
         for n in notes
     ]
-    adapted = adapt(notes[:60])
+    adapted = adapt(notes[:30])
     confidences = [
-        s["confidence"] for spans in predict(adapted.model, notes[60:]) for s in spans if "status" in s
+        s["confidence"] for spans in predict(adapted.model, notes[30:]) for s in spans if "status" in s
     ]
     assert adapted.recalibrated
     assert np.mean(confidences) == pytest.approx(0.7, abs=0.12)

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from ...clinical.records import STATUSES, VALUE_LABELS
 from .draft import Draft, read_text
 
-_ENTITY = re.compile(r"(T\S*)\s+(\S+) (\d{1,12} \d{1,12}(?:; ?\d{1,12} \d{1,12})*)(?:\s(.*))?")
-_ATTRIBUTE = re.compile(r"[AM]\S*\s+(\S+) (\S+)(?: (.+))?")
+_ENTITY = re.compile(r"(T\S*)\s+(\S+)\s(\d{1,12}\s\d{1,12}(?:;\s?\d{1,12}\s\d{1,12})*)(?:\s(.*))?")
+_ATTRIBUTE = re.compile(r"[AM]\S*\s+(\S+)\s(\S+)(?:\s(.+))?")
 _OTHER = re.compile(r"([REN#*])\d*\s")
 _OTHER_KINDS = {"R": "relation", "*": "relation", "E": "event", "N": "normalization", "#": "comment"}
 _FLAGS = {**{status: status for status in STATUSES}, "negation": "negated"}
@@ -81,10 +81,8 @@ def _entities(content: str, draft: Draft) -> dict[str, _Entity]:
             draft.passed_over.append(f"brat {name} attribute")
         elif target not in entities:
             draft.faults.append(f"line {number} is about a span that is not in the file")
-        else:
-            value = value.lower() if key == "status" else value.upper()
-            if entities[target].fields.setdefault(key, value) != value:
-                draft.faults.append(f"line {number} gives {target} a second {key}")
+        elif entities[target].fields.setdefault(key, value.lower()) != value.lower():
+            draft.faults.append(f"line {number} gives {target} a second {key}")
     return entities
 
 
