@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from ..text.characters import plain
 
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _YEARS = range(1950, 2100)
 
 
@@ -22,10 +22,8 @@ def read_date(text: str) -> tuple[bool, str | None]:
         return bool(named) or "'" in text or min(rest[:2], default=99) <= 12, None
     if years[0] not in _YEARS:
         return False, None
-    if named or len(parts[0]) == 4:
-        readings = {tuple(named + rest)}
-    else:
-        readings = {tuple(rest), tuple(rest[::-1])}
+    order_is_known = named or len(parts[0]) == 4
+    readings = {tuple(named + rest)} if order_is_known else {tuple(rest), tuple(rest[::-1])}
     possible = [reading for reading in readings if _exists(years[0], *reading)]
     if len(possible) != 1:
         return True, None

@@ -7,9 +7,15 @@ from ..text.characters import plain
 from .records import INDETERMINATE
 
 _MILD, _MODERATE = "mild|slight|minimal|modest|somewhat|mid.?range|grade (1|i)\\b", "mod"
-_SEVERE = "sev|marked|profound|critical|extreme|serious|end.stage|very (low|poor|depr|red|weak)"
-_NORMAL = "norm|\\bnl|nml|wnl|preserv|pres\\b|good|conserv|excellent|adequate|satisf|accept|intact|maintain|retain|unremark|\\bok|fine"
-_ABNORMAL = "abnorm|subnorm|red|dec|depr|impair|dimin|comprom|low|poor|weak|affect|alter|restrict|down|↓|signific|substantial"
+_SEVERE = "sev|marked|profound|critical|extreme|serious|advanced|end.stage|very (low|poor|depr|red|weak)"
+_NORMAL = (
+    "norm|\\bnl|nml|wnl|preserv|pres\\b|good|conserv|excellent|adequate|satisf|accept|intact|maintain|retain|"
+    "unremark|\\bok|fine"
+)
+_ABNORMAL = (
+    "abnorm|subnorm|below|red|dec|depr|impair|dimin|comprom|low|poor|weak|affect|alter|restrict|down|↓|"
+    "deterior|sig|substantial|major|important|prominent"
+)
 # The first that matches. The patterns are stems, so that most misspellings read right.
 _GRADES = [
     (re.compile(pattern), grade)
@@ -20,8 +26,8 @@ _GRADES = [
         (_SEVERE, "severe"),
         (_MODERATE, "moderate"),
         (_MILD, "mild"),
-        ("hyp|supra|vigorous", "hyperdynamic"),
-        (f"borderline|(low|near|almost).*({_NORMAL})", "low_normal"),
+        ("hyp|supra|super|vigorous", "hyperdynamic"),
+        (f"borderline|(\\blow|near|almost).*({_NORMAL})", "low_normal"),
         (_ABNORMAL, "reduced"),
         (_NORMAL, "normal"),
     )

@@ -6,6 +6,8 @@ from ..text.reader import Passages
 from .records import MENTION_LABELS
 from .tagging import Tagged
 
+_FARTHEST = 150  # items; it matters when whole notes are read
+
 
 class Links:
     """A value has the mention that the rules gave it, or else the closest one in its window."""
@@ -35,6 +37,8 @@ class Links:
         after = bisect_left(self.items, value)
         window = edges.searchsorted(value)
         close = [
-            item for item in self.items[max(after - 1, 0) : after + 1] if edges.searchsorted(item) == window
+            item
+            for item in self.items[max(after - 1, 0) : after + 1]
+            if edges.searchsorted(item) == window and abs(item - value) <= _FARTHEST
         ]
         return self.span_of[min(close, key=remoteness)] if close else None

@@ -40,6 +40,8 @@ def read_spans(passages: Passages, model: Model, pos: PosTags | None = None) -> 
         for note, start, end, label in zip(notes, starts, ends, tagged.labels, strict=True)
     ]
     if values := [i for i, span in enumerate(spans) if span is None]:
+        # A value that neither a mention nor a rule accounts for is a stray.
+        marks_mentions = not model.tagger or "LVEF" in model.tagger.labels
         links, ties = Links(passages, tagged), Ties(passages)
         for i, item, whole, status, is_follow_up, evidence, confidence in _judge(
             passages, model, tagged, values
@@ -52,7 +54,7 @@ def read_spans(passages: Passages, model: Model, pos: PosTags | None = None) -> 
             else:
                 grade = INDETERMINATE if status == "negated" else parse_grade(text)
                 number, of = _NO_NUMBER, mention.label if mention else "LVSF"
-            if number is None:
+            if number is None or (mention is None and marks_mentions and not passages.ruling.routes[item]):
                 continue
             study = ties.of(item, note, status)
             spans[i] = Measurement(

@@ -57,9 +57,8 @@ class Model:
             arrays = dict(np.lib.npyio.NpzFile(io.BytesIO(content), allow_pickle=False))
             header = json.loads(arrays["header"].tobytes())
             if (version := header["version"]) == FORMAT_VERSION:
-                cues = {key: tuple(v) if isinstance(v, list) else v for key, v in header["cues"].items()}
                 return cls(
-                    Reader(header["terms"], Cues(**cues)),
+                    Reader(header["terms"], Cues.from_json(header["cues"])),
                     header["tagger"] and _restore_tagger(header["tagger"], arrays),
                     header["status"] and _restore_weights(header["status"], arrays),
                     header["calibration"] and tuple(header["calibration"]),

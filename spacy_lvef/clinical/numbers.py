@@ -6,27 +6,23 @@ from typing import NamedTuple
 
 from ..text.characters import plain
 
-_UNITS = "one two three four five six seven eight nine".split()
-_WORDS = {word: n for n, word in enumerate(_UNITS, 1)} | {"ten": 10, "fifteen": 15, "fourty": 40}
-_WORDS |= {word: 10 * n for n, word in enumerate("twenty thirty forty fifty sixty seventy eighty".split(), 2)}
+_UNITS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+_TENS = ("ten", "twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty")
+_WORDS = {word: n for n, word in enumerate(_UNITS, 1)} | {"fifteen": 15, "fourty": 40}
+_WORDS |= {word: 10 * n for n, word in enumerate(_TENS, 1)}
 _NUMBER_WORD = re.compile(rf"\b({'|'.join(_WORDS)})\b(?:(?<=ty)[ -]*({'|'.join(_UNITS)})\b)?")
 _FIGURE = re.compile(r"(?P<figure>\d*[.,]?\d+)(?P<decade> ?'? ?s\b)?")
 _TOLERANCE = re.compile(r"(±|\+ ?/? ?-).*")
 _THIRDS = {"low": (0, 3), "mid": (4, 6), "high": (7, 9), "upper": (7, 9)}
 _THIRD = re.compile("|".join(_THIRDS))
 _BELOW, _ABOVE = "less|lower|below|under|worse", "greater|more|higher|above|over|better|exce"
-_COMPARATORS = [
-    (re.compile(pattern), comparator)
-    for pattern, comparator in (
-        (
-            rf"≤|<[ /or]*=|= ?<(?! )|at (most|best)|up to|not? ({_ABOVE})|(or|and) ({_BELOW})|({_BELOW}).*equal",
-            "<=",
-        ),
-        (rf"≥|>[ /or]*=|= ?>(?! )|at least|not? ({_BELOW})|(or|and) ({_ABOVE})|({_ABOVE}).*equal|\+", ">="),
-        (rf"<|{_BELOW}", "<"),
-        (rf">|{_ABOVE}", ">"),
-    )
-]
+_INCLUSIVE = "not? ({1})|(or|and) ({0})|({0}).*equal"
+_COMPARATORS = {
+    "<=": re.compile(r"≤|<[ /or]*=|= ?<(?! )|at most|up to|" + _INCLUSIVE.format(_BELOW, _ABOVE)),
+    ">=": re.compile(r"≥|>[ /or]*=|= ?>(?! )|at least|\+|plus|" + _INCLUSIVE.format(_ABOVE, _BELOW)),
+    "<": re.compile(f"<|{_BELOW}"),
+    ">": re.compile(f">|{_ABOVE}"),
+}
 
 
 class Number(NamedTuple):
@@ -48,11 +44,8 @@ def parse_number(text: str) -> Number | None:
     for figure, start in zip(figures, (0, figures[0].end()), strict=False):
         value = float(figure["figure"].replace(",", "."))
         if figure["decade"]:
-            ends += [
-                value + part
-                for third in _THIRD.findall(text, start, figure.start())
-                for part in _THIRDS[third]
-            ] or [value, value + 9]
+            thirds = _THIRD.findall(text, start, figure.start())
+            ends += [value + end for third in thirds for end in _THIRDS[third]] or [value, value + 9]
         else:
             ends.append(round(100 * value, 6) if value < 1 and not in_percent else value)
     low, high = min(ends), max(ends)
@@ -60,7 +53,7 @@ def parse_number(text: str) -> Number | None:
         return None
     if figures[0]["decade"]:
         text = text.replace("lower", "")
-    comparator = next((name for pattern, name in _COMPARATORS if pattern.search(text)), None)
+    comparator = next((name for name, pattern in _COMPARATORS.items() if pattern.search(text)), None)
     if comparator is None:
         return Number(low, high)
     return Number(None, high, comparator) if comparator[0] == "<" else Number(low, None, comparator)

@@ -1,13 +1,12 @@
-"""What the status classifier sees of a value. Each group yields (name, [feature, value] hashes, where they hold)."""
+"""What the status classifier sees of a value. Each group yields (name, hashes, where they hold)."""
 
 from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..learning.context_features import Surroundings
-from ..learning.features import salt
-from ..learning.weights import Slots, slots_of
+from ..learning.context_features import ROWS, Surroundings
+from ..learning.weights import Slots, salt, slots_of
 from ..text.characters import DIGIT
 from ..text.reader import Passages
 from ..text.scopes import SCOPES
@@ -21,7 +20,6 @@ _OFFSETS = np.array([*range(-1, -31, -1), *range(1, 11)])[:, None]
 _SIDES = (_OFFSETS > 0).astype(np.uint64)
 _ZONES = _SIDES * 3 + (abs(_OFFSETS) > 3) + (abs(_OFFSETS) > 9)
 _CLOSE = np.flatnonzero(abs(_OFFSETS) <= 3)
-_ROWS = np.arange(8, dtype=np.uint64)[:, None] << np.uint64(32)
 
 
 def status_features(
@@ -30,17 +28,13 @@ def status_features(
     """`answers` are the statuses that the rules give."""
     around = _Value(passages, values, scopes, answers.astype(np.uint64))
     evidence = [*around.rules(), *around.words(), *around.other_values(), *around.place()]
-    heights = [len(hashes) if hashes.ndim > 1 else 1 for _, hashes, _ in evidence]
-    stacked, holds = (
-        np.empty((sum(heights), len(values)), np.uint64),
-        np.empty((sum(heights), len(values)), bool),
-    )
+    slots = slots_of([(name, hashes) for name, hashes, _ in evidence])
     row = 0
-    for (_, hashes, where), height in zip(evidence, heights, strict=True):
-        stacked[row : row + height], holds[row : row + height] = hashes, where
-        row += height
-    salts = np.array([salt(name) for name, _, _ in evidence], np.uint64).repeat(heights)
-    return slots_of(stacked, salts[:, None]) * holds
+    for _, hashes, holds in evidence:
+        first, row = row, row + (len(hashes) if hashes.ndim > 1 else 1)
+        if holds is not True:
+            slots[first:row] *= holds
+    return slots
 
 
 class _Value(Surroundings):
@@ -50,18 +44,18 @@ class _Value(Surroundings):
         super().__init__(passages, values)
         self.scopes, self.answers = scopes, answers
         self.own_kind, self.own_word = self.kind(values), self.word(values)
-        self.window, _ = self.nearest("EDGE")
+        self.window = self.nearest("EDGE")[0]
         # Whether there is a value before, and one after, in the same window.
         self.has_other = np.zeros((2, len(values)), bool)
         self.has_other[0, 1:] = self.has_other[1, :-1] = self.window[1:] == self.window[:-1]
 
     def rules(self) -> _Evidence:
-        yield "scope", _SCOPE_NAMES, self.scopes
+        yield "scope", _SCOPE_NAMES.repeat(len(self.chosen), 1), self.scopes
         with_scope = {"first word": self.own_word, "kind": self.own_kind, "followed": self.has_other[1]}
         for name, column in with_scope.items():
             yield f"scope and {name}", _SCOPE_NAMES + column, self.scopes
         yield "scopes", (_SCOPE_NAMES * self.scopes).sum(0), True
-        yield "answer", self.answers + _ROWS[:4], True  # MIRA moves all features alike, so copies weigh more
+        yield "answer", self.answers + ROWS[:4], True  # MIRA moves all features alike, so copies weigh more
         yield "answer and kind", self.own_kind + self.answers, True
         yield "route", mix(self.answers, self.passages.ruling.routes.take(self.chosen)), True
 
@@ -70,8 +64,8 @@ class _Value(Surroundings):
         kinds, words, away = self.kind(items), self.word(items), self.sentences_away(items)
         yield "word", words + _SIDES, away == 0
         yield "kind", kinds + _ZONES + (away << np.uint64(32)), (away < 2) & (items > self.window)
-        yield "close word", words[_CLOSE] + _ROWS[:6], True
-        yield "two kinds", mix(kinds[_CLOSE], kinds[_CLOSE + 1]) + _ROWS[:6], True
+        yield "close word", words[_CLOSE] + ROWS[:6], True
+        yield "two kinds", mix(kinds[_CLOSE], kinds[_CLOSE + 1]) + ROWS[:6], True
         # "<40" is mostly a threshold, and "<20" mostly a finding.
         tokens, firsts = self.passages.tokens, self.firsts.take(self.chosen)
         opening = tokens.starts.take(firsts[:, None] + np.arange(4))
@@ -83,20 +77,20 @@ class _Value(Surroundings):
 
     def other_values(self) -> _Evidence:
         others = (np.arange(len(self.chosen)) + np.array([[-1], [1]])) % len(self.chosen)
-        where = self.sentences_away(self.chosen.take(others)) + _ROWS[:2]
+        where = self.sentences_away(self.chosen.take(others)) + ROWS[:2]
         for name, column in (("answer", self.answers), ("kind", self.own_kind)):
             yield f"other value's {name}", mix(mix(column.take(others), where), column), self.has_other
 
     def place(self) -> _Evidence:
         passages = self.passages
-        dates = np.array(self.nearest("DATE"))
+        dates = self.nearest("DATE")
         date_ends = passages.tokens.words.take(self.firsts.take(dates + 1) - 1)
         far = abs(dates - self.chosen) > 4
-        yield "date", mix(mix(date_ends, self.sentences_away(dates) + _ROWS[:2]), far), True
-        presentations = np.array(self.nearest("PRESENTATION"))
+        yield "date", mix(mix(date_ends, self.sentences_away(dates) + ROWS[:2]), far), True
+        presentations = self.nearest("PRESENTATION")
         yield (
             "presentation",
-            mix(self.kind(presentations), self.sentences_away(presentations) + _ROWS[:2]),
+            mix(self.kind(presentations), self.sentences_away(presentations) + ROWS[:2]),
             True,
         )
 
@@ -105,5 +99,5 @@ class _Value(Surroundings):
         texts, places = passages.texts, zip(notes.tolist(), starts.tolist(), strict=True)
         sections = np.array([section_at(texts[note], start) for note, start in places], np.uint64)
         yield "section", sections, sections > 0
-        yield "section kind", (sections >> np.uint64(2)) + _ROWS[:3], sections > 0
+        yield "section kind", (sections >> np.uint64(2)) + ROWS[:3], sections > 0
         yield "place in note", mix(self.answers, np.log2(starts + 64).astype(np.uint64)), True

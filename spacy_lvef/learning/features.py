@@ -1,9 +1,7 @@
 """Turn passages into feature slots, by the groups that are switched on."""
 
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
@@ -18,6 +16,7 @@ from .weights import NO_FEATURE, Slots, Weights, slots_of
 # For each note, where each token of an earlier tagger starts, and a hash of its tag.
 PosTags = Sequence[tuple[Indices, Hashes]]
 
+_STEPS = np.arange(2 * PADDING + 1, dtype=np.int32)[:, None]
 _TOKEN_GROUPS = {
     "word": paper_features.words,
     "shape": paper_features.shapes,
@@ -62,11 +61,6 @@ def check_groups(groups: Sequence[str]) -> None:
         raise LvefError(f"Unknown feature group {unknown[0]!r}. The groups are: {', '.join(GROUPS)}.")
 
 
-@cache
-def salt(name: str) -> int:
-    return zlib.crc32(name.encode()) * 0x9E3779B1
-
-
 def featurize(
     passages: Passages, groups: Sequence[str], pos: PosTags | None = None, earlier: Sequence[Indices] = ()
 ) -> Features:
@@ -80,12 +74,16 @@ def featurize(
         columns += paper_features.with_pairs("pos", _pos_column(passages, pos), 4)
     columns += [(f"model {i}", tags.astype(np.uint64), range(-2, 3)) for i, tags in enumerate(earlier)]
 
+    slots = slots_of([(name, column) for name, column, _ in columns])
     dense = np.zeros((sum(len(offsets) for *_, offsets in columns), length), np.int32)
-    rows = iter(dense[:, PADDING:-PADDING])
-    for name, column, offsets in columns:
-        slots = slots_of(column, salt(name))
-        for i, offset in enumerate(offsets):
-            np.add(slots[PADDING + offset : length - PADDING + offset], i, out=next(rows))
+    row, inner = 0, max(length - 2 * PADDING, 0)
+    for own, (_, _, offsets) in zip(slots, columns, strict=True):
+        # Each row of the view is the column moved by one more token. Offset i takes the slot i further on.
+        moved = np.ndarray(
+            (len(offsets), inner), np.int32, own, 4 * (PADDING + offsets[0]) * (inner > 0), (4, 4)
+        )
+        np.add(moved, _STEPS[: len(offsets)], out=dense[row : row + len(offsets), PADDING:-PADDING])
+        row += len(offsets)
     return Features(dense, *_phrase_features(passages, groups))
 
 
@@ -97,8 +95,8 @@ def _phrase_features(passages: Passages, groups: Sequence[str]) -> tuple[Slots, 
     if not named:
         return np.zeros((0, 0), np.int32), np.zeros(0, np.intp)
     kinds = around.kind(around.chosen)
-    names, hashes = zip(("phrase", kinds), *named, strict=True)
-    slots = slots_of(mix(np.array(hashes), kinds), np.array([[salt(name)] for name in names], np.uint64))
+    mixed_kinds = mix(kinds, kinds)
+    slots = slots_of([("phrase", kinds), *((name, hashes ^ mixed_kinds) for name, hashes in named)])
     focus = is_chosen.take(items.of_token).nonzero()[0]
     of_focus = items.of_token.take(focus)
     # The later tokens of a phrase take the slot after its first token's.

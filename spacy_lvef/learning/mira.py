@@ -38,8 +38,12 @@ class Mira:
         n_tags = len(weights.transitions)
         rows = self._rows(weights.slots)
         self._weights[rows, 1:n_tags] = weights.gains
-        rows = self._rows(self._transition_slots[:n_tags])
-        self._weights[rows, :n_tags] = np.nan_to_num(weights.transitions, neginf=0)
+        like = np.arange(len(self._illegal))
+        like[n_tags:] = 0  # a new tag starts just behind tag 0, so it wins nowhere until it is learnt
+        transitions = np.nan_to_num(weights.transitions, neginf=0)[like][:, like]
+        transitions[:, n_tags:] -= 0.01
+        rows = self._rows(self._transition_slots)
+        self._weights[rows] = transitions
 
     def learn(self, features: Slots, gold: Indices, copies: Sequence[int] = (0,), weight: float = 1) -> int:
         """One step on one sequence of [feature, token] slots, scaled by `weight`. Returns the loss."""
@@ -54,8 +58,10 @@ class Mira:
         predicted = best_path(scores[:, 1:] - scores[:, :1], transitions)
         wrong = (predicted != gold).nonzero()[0]
         if len(wrong):
-            both = [_fired(features[:, wrong], tags, wrong, transition_slots) for tags in (gold, predicted)]
-            self._update(*both, len(wrong), weight)
+            ought, did = (
+                _fired(features[:, wrong], tags, wrong, transition_slots) for tags in (gold, predicted)
+            )
+            self._update(ought, did, len(wrong), weight)
         self._steps += 1
         return len(wrong)
 

@@ -99,7 +99,7 @@ class Grammar:
         return self._compiled[name]
 
     def choices(self, name: str) -> list[re.Pattern[str]]:
-        """A pattern's top-level alternatives. `re` finds one that starts with a set far faster than their union."""
+        """A pattern's top-level alternatives. `re` finds each far faster alone, if it starts with a set."""
         if name not in self._choices:
             choices, depth = [""], 0
             for part in _PART.findall(self._patterns[name]):

@@ -64,7 +64,7 @@ def _mark_arrows(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
 
 
 def _is_full(tokens: Tokens, symbols: Symbols, ends: Indices, grammar: Grammar) -> np.ndarray:
-    """Whether each line is prose with no room left for the next word, in a window that has more such lines."""
+    """Whether each line is prose with no room for the next word, in a window with more such lines."""
     is_edge = symbols == grammar.symbol("EDGE")
     limits = (is_edge | (symbols == grammar.symbol("BREAK"))).nonzero()[0]
     firsts = limits[limits.searchsorted(ends) - 1] + 1

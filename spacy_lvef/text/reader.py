@@ -18,7 +18,7 @@ Terms = Mapping[str, Sequence[str]]
 
 
 def default_cues() -> Cues:
-    return Cues(**{role: tuple(words.split()) for role, words in data("lexicon")["cues"].items()})
+    return Cues.from_json({role: words.split() for role, words in data("lexicon")["cues"].items()})
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ or any other sign. So `LVEF=35-40%` is six tokens.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,7 @@ PADDING = 4  # edge tokens around each window: no feature reaches from one windo
 _MARGIN = " " * 8
 _FIRST_BYTES = np.array([(1 << 8 * n) - 1 for n in range(9)], np.uint64)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
+_HALF = np.uint64(32)
 _NINES = bytes.maketrans(b"012345678", b"9" * 9)
 _RULING = bytes(byte in b"-._=*~#>" for byte in range(256))
 
@@ -39,13 +40,14 @@ class Tokens:
         return len(self.starts)
 
     def select(self, chosen: Indices) -> "Tokens":
-        return Tokens(self.buffer, *(getattr(self, field.name).take(chosen) for field in fields(self)[1:]))
+        columns = self.starts, self.ends, self.kinds, self.head, self.tail, self.words
+        return Tokens(self.buffer, *(column.take(chosen) for column in columns))  # type: ignore[arg-type]
 
 
-def mix(first: Hashes, second: NDArray[np.unsignedinteger] | np.uint64) -> Hashes:
+def mix(first: Hashes, second: NDArray[np.unsignedinteger | np.bool_]) -> Hashes:
     """Hash two columns into one. Saved weights depend on this, so it never changes."""
     mixed = first * _MIXER
-    mixed ^= mixed >> np.uint64(32)
+    mixed ^= mixed >> _HALF
     mixed += second
     return mixed
 

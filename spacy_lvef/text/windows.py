@@ -1,10 +1,10 @@
 """Find the stretches of each note that are worth reading: those around a cue word."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,6 +39,13 @@ class Cues:
     near: tuple[str, ...] = ()
     before: int = 170
     after: int = 150
+
+    @classmethod
+    def from_json(cls, record: Mapping[str, Any]) -> "Cues":
+        settings: dict[str, Any] = {
+            name: tuple(v) if isinstance(v, list) else v for name, v in record.items()
+        }
+        return cls(**settings)
 
     def __bool__(self) -> bool:
         return bool(self.words or self.heads)
@@ -87,7 +94,7 @@ class Cues:
         everything = np.frombuffer(text, np.uint8)
         places, keys = [], []
         for offset in range(0, len(text) - 8, _SCAN_SIZE):
-            letters = everything[offset : offset + _SCAN_SIZE + 8] | 32
+            letters = everything[offset : offset + _SCAN_SIZE + 8] | np.uint8(32)
             is_letter = letters - 97 < 26
             letters *= is_letter.view(np.uint8)
             starts = (is_letter[1:-7] > is_letter[:-8]).nonzero()[0]
