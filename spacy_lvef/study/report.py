@@ -75,7 +75,7 @@ def _markdown(report: _Report) -> str:
     )
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = [header, ["---"] * len(header), *rows]
     return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
 
@@ -85,7 +85,7 @@ def _findings(report: _Report) -> str:
         (row["finding"], "**Holds**" if row["holds"] else "**Does not hold**", row["test"], row["evidence"])
         for row in report["findings"]
     ]
-    return _table(["Finding", "Here", "Test", "Evidence"], rows)
+    return table(["Finding", "Here", "Test", "Evidence"], rows)
 
 
 def _documents(report: _Report) -> str:
@@ -94,7 +94,7 @@ def _documents(report: _Report) -> str:
         [name, *(f"{ours[part][key]:,} ({published[part][key]:,})" for part in PARTS)]
         for key, name in {"documents": "Documents", **CONCEPTS}.items()
     ]
-    return _table(["", *(part.replace("_", " ").capitalize() for part in PARTS)], rows)
+    return table(["", *(part.replace("_", " ").capitalize() for part in PARTS)], rows)
 
 
 def _note_types(report: _Report) -> str:
@@ -106,7 +106,7 @@ def _note_types(report: _Report) -> str:
         [name.replace("_", " "), *(f"{ours.get(name, 0)} ({theirs.get(name, 0)})" for ours, theirs in pairs)]
         for name in names
     ]
-    return _table(["Type", "Notes train", "Notes test"], rows)
+    return table(["Type", "Notes train", "Notes test"], rows)
 
 
 def _scores(report: _Report, part: str) -> str:
@@ -120,7 +120,7 @@ def _scores(report: _Report, part: str) -> str:
         if published := report["paper"]["scores"].get(name):
             beside = [f"{own} ({theirs})" for own, theirs in zip(beside, cells(published), strict=True)]
         rows.append([SYSTEMS[name], *beside])
-    return _table(["", *_COLUMNS.values(), "F1"], rows)
+    return table(["", *_COLUMNS.values(), "F1"], rows)
 
 
 def _intervals(report: _Report) -> str:
@@ -132,7 +132,7 @@ def _intervals(report: _Report) -> str:
             points = scores[ALL]["f1"] - report["notes_test"]["tgt_only"][ALL]["f1"]
             lead = "{:+.1f} [{:+.1f}, {:+.1f}]".format(points, *scores[ALL]["lead_interval"])
         rows.append([SYSTEMS[name], *f1s, scores[ALL]["errors"], lead])
-    return _table(["", *_COLUMNS.values(), "Errors", "Lead over TgtOnly"], rows)
+    return table(["", *_COLUMNS.values(), "Errors", "Lead over TgtOnly"], rows)
 
 
 def _t_tests(report: _Report) -> str:
@@ -143,7 +143,7 @@ def _t_tests(report: _Report) -> str:
         cells[test["first"], test["second"]] = f"**{cell}**" if test["significant"] else cell
     firsts, seconds = list(METHODS)[:-1], list(METHODS)[1:]
     rows = [[METHODS[first], *(cells.get((first, second), "") for second in seconds)] for first in firsts]
-    return _table(["", *(METHODS[second] for second in seconds)], rows)
+    return table(["", *(METHODS[second] for second in seconds)], rows)
 
 
 def _curve(report: _Report) -> str:
@@ -154,7 +154,7 @@ def _curve(report: _Report) -> str:
         ]
         for method, name in METHODS.items()
     ]
-    return _table(["Target notes", *dict.fromkeys(str(row["notes"]) for row in report["curve"])], rows)
+    return table(["Target notes", *dict.fromkeys(str(row["notes"]) for row in report["curve"])], rows)
 
 
 def _halving(report: _Report) -> str:
@@ -168,7 +168,7 @@ def _halving(report: _Report) -> str:
         ]
         for row in report["halving"]
     ]
-    return _table(["Mean errors", *(METHODS[method] for method in methods), "Best ÷ TgtOnly", "Goal"], rows)
+    return table(["Mean errors", *(METHODS[method] for method in methods), "Best ÷ TgtOnly", "Goal"], rows)
 
 
 def _ablation(report: _Report) -> str:
@@ -182,4 +182,4 @@ def _ablation(report: _Report) -> str:
         )
         for row in report["ablation"]
     ]
-    return _table(["Features", "F1", "Change", "Mean errors"], rows)
+    return table(["Features", "F1", "Change", "Mean errors"], rows)

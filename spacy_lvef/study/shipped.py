@@ -1,0 +1,66 @@
+"""Train the shipped model: `python -m spacy_lvef.study.shipped TRAIN.jsonl`.
+
+Every run writes the same bytes.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import typer
+
+from ..clinical.augmentation import augment
+from ..clinical.labelled import LabelledNote, read_marked
+from ..clinical.model import SHIPPED, Model
+from ..clinical.training import fit_calibration, fit_status, labels_of
+from ..learning.trainer import Settings, Trainer
+from ..text.reader import Reader
+from ..text.windows import Cues
+from .labelled_files import read_labelled
+
+TRAINING_FOLDERS = ("echo_train", "notes_train", "extra_train")
+_FOLDS = 3
+_PERCENTAGE = re.compile(r"(?<=\s)\S[^%]{0,70}\d ?%[^%]{0,50}(?=\s)")
+_CLEARANCE = 250  # characters from the nearest window
+
+
+def train(notes: Sequence[LabelledNote]) -> Model:
+    """The model of all the notes, with its confidence calibrated by cross-validation."""
+    held_back = (
+        (_fit([note for i, note in enumerate(notes) if i % _FOLDS != fold]), notes[fold::_FOLDS])
+        for fold in range(_FOLDS)
+    )
+    return replace(_fit(notes), calibration=fit_calibration(held_back))
+
+
+def _fit(notes: Sequence[LabelledNote]) -> Model:
+    reader, trainer = Reader(), Trainer(labels_of(notes), Settings())
+    varied = [*notes, *augment(notes)]
+    instances, _ = trainer.prepare(reader([note.text for note in varied]), [note.offsets for note in varied])
+    others = list(_other_percentages(notes, reader))
+    instances += trainer.prepare(Reader(cues=Cues())(others), [[]] * len(others))[0]
+    return Model(reader, trainer.fit(instances), fit_status(varied, reader))
+
+
+def _other_percentages(notes: Sequence[LabelledNote], reader: Reader) -> Iterator[str]:
+    """Percentages far from any cue. They teach the tagger what else is measured in percent."""
+    for note in notes:
+        claimed = [(start, end) for _, start, end in reader.windows([note.text])]
+        claimed += [(start, end) for start, end, _ in note.offsets]
+        for match in _PERCENTAGE.finditer(note.text):
+            if all(
+                match.end() < start - _CLEARANCE or match.start() > end + _CLEARANCE for start, end in claimed
+            ):
+                yield match[0]
+
+
+def main(real_training_file: Path, corpus: Path = Path("assets/corpus"), output: Path = SHIPPED) -> None:
+    notes = read_labelled(real_training_file)
+    notes += [note for folder in TRAINING_FOLDERS for note in read_marked(corpus / folder)]
+    output.write_bytes(train(notes).to_bytes())
+    print(f"Trained on {len(notes):,} documents. Wrote {output} ({output.stat().st_size / 1e6:.1f} MB).")
+
+
+if __name__ == "__main__":
+    typer.run(main)

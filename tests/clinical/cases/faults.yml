@@ -1,0 +1,22 @@
+# Faults that users reported of similar tools, as model-written notes. `readings` are the patient's [low, high] values.
+- {"kind": "tokenisation: comparator", "text": "Pump function fine, LVEF>=50% on this scan.", "readings": [[50, null]]}
+- {"kind": "tokenisation: no space after punctuation", "text": "Dilated ventricle,EF:30%,no clot.", "readings": [[30, 30]]}
+- {"kind": "tokenisation: adjacent brackets", "text": "Weak ventricle (EF 32%)(gated scan).", "readings": [[32, 32]]}
+- {"kind": "pipeline: n_process serialisation", "text": "Today's LVEF is 44%.", "readings": [[44, 44]]}
+- {"kind": "pipeline: Span stored in an extension", "text": "Ejection fraction (EF) measures 61%.", "readings": [[61, 61]]}
+- {"kind": "pipeline: crash on bare newline", "text": "Scan done.\nLVEF 48%\nValves fine.", "readings": [[48, 48]]}
+- {"kind": "request: name-value linking", "text": "Pulse 72, saturation 96%, EF 38%, hematocrit 41%.", "readings": [[38, 38]]}
+- {"kind": "crash: symbol between numbers", "text": "LVEF 52 @ 1430 today.", "readings": [[52, 52]]}
+- {"kind": "crash: impossible date", "text": "Scan of 02/30/2021 gave an EF of 35%.", "readings": [[35, 35]]}
+- {"kind": "reference range beside the result", "text": "LVEF   47 %   52-72", "readings": [[47, 47]]}
+- {"kind": "request: LVEF from notes", "text": "The left ventricle squeezes poorly (LVEF = 20-25 %).", "readings": [[20, 25]]}
+- {"kind": "fraction in a numbered list", "text": "1. Atria not enlarged.\n2. Ejection fraction put at 0.45.\n3. No effusion.", "readings": [[45, 45]]}
+- {"kind": "two methods, one mention", "text": "Ejection fraction is 42% by Teichholz and 47% by biplane.", "readings": [[42, 42], [47, 47]]}
+- {"kind": "tick-box template", "text": "EF estimate:\n[ ] over 55  [ ] 41-55  [x] 26-40  [ ] under 26", "readings": [[26, 40]]}
+- {"kind": "right ventricle", "text": "LVEF comes to 58%, while the RVEF is 44%.", "readings": [[58, 58]]}
+- {"kind": "reference limit after the value", "text": "Ejection fraction:  35% to 40%  (ref >= 52%)", "readings": [[35, 40]]}
+- {"kind": "stacked operators", "text": "Very weak ventricle (LVEF = <20 %).", "readings": [[null, 20]]}
+- {"kind": "hypothetical threshold", "text": "Refer for a defibrillator if EF stays below 35%.", "readings": []}
+- {"kind": "digit in a method name", "text": "LVEF using 3D volumes is 49%.", "readings": [[49, 49]]}
+- {"kind": "implausible value", "text": "EF 450% entered in error.", "readings": []}
+- {"kind": "value before the name", "text": "He lives with a 15 to 20 percent ejection fraction.", "readings": [[15, 20]]}

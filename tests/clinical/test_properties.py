@@ -1,0 +1,110 @@
+"""What holds for any text."""
+
+import re
+import textwrap
+from itertools import count, islice, pairwise
+from pathlib import Path
+
+import pytest
+import srsly
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from spacy_lvef import LvefError, Result, extract
+from spacy_lvef.clinical.extractor import MAX_NOTE_LENGTH, Extractor
+from spacy_lvef.clinical.labelled import read_marked
+from spacy_lvef.clinical.model import Model
+from spacy_lvef.clinical.records import FINDING_STATUSES
+from spacy_lvef.text.reader import Reader
+from spacy_lvef.text.windows import Cues
+
+ROOT = Path(__file__).parents[2]
+REAL_TEST = ROOT.parent / "shared" / "corpus" / "test.jsonl"
+WORDS = """EF LVEF ejection fraction LV systolic function RV normal severely reduced 35 0.45 450 2019
+3/14/2021 % - to < ≥ ( ) [x] [ ] . , : | if no mother echo MRI s from by low mid May fifty İ ß 😀"""
+PIECES = [*WORDS.split(), " ", "\n", "\r\n", "\t", "   "]
+ANY_CHARACTER = st.characters() | st.sampled_from(["\ud800", "\0"])
+TEXTS = st.lists(
+    st.sampled_from(PIECES).map(lambda piece: piece + " ") | st.sampled_from(PIECES) | ANY_CHARACTER,
+    max_size=60,
+).map("".join)
+MODELS = [Model.load(), Model(), Model(Reader(cues=Cues()), Model.load().tagger)]
+
+
+@settings(derandomize=True, max_examples=400, deadline=None)
+@given(st.lists(TEXTS, max_size=4), st.sampled_from(MODELS))
+def test_any_text_gives_exact_ordered_spans_whatever_its_batch(texts, model):
+    extractor = Extractor(model)
+    for text, result in zip(texts, extractor(texts), strict=True):
+        assert all(
+            text[span.start : span.end] == span.text == span.text.strip() != "" for span in result.spans
+        )
+        assert all(first.end <= second.start for first, second in pairwise(result.spans))
+        assert all(
+            1 < bound <= 100 for m in result.measurements for bound in (m.low, m.high) if bound is not None
+        )
+        assert extractor([text]) == [result] == [Result.from_json(result.to_json())]
+
+
+def test_a_note_reads_the_same_alone_as_in_a_batch():
+    texts = [note.text for note in read_marked(ROOT / "assets" / "corpus" / "extra_train")[::5]]
+    assert list(extract(texts)) == [next(extract([text])) for text in texts]
+
+
+def wrap(text):
+    return "\n".join(textwrap.fill(line, 72) for line in text.split("\n"))
+
+
+RESAVED = {
+    "upper case": str.upper,
+    "lower case": str.lower,
+    "wrapped at 72": wrap,
+    "CRLF": lambda text: re.sub(r"\r?\n", "\r\n", text),
+    "Unicode spaces and dashes": lambda text: text.replace(" ", "\xa0").replace("-", "–"),
+}
+
+
+def readings(texts):
+    return [
+        {(m.low, m.high) for m in result.measurements if m.label == "QUANT" and m.status in FINDING_STATUSES}
+        for result in extract(texts)
+    ]
+
+
+def real_test_texts():
+    if not REAL_TEST.exists():
+        pytest.skip("the real corpus is not beside this checkout")
+    return [note["text"] for note in srsly.read_jsonl(REAL_TEST)]
+
+
+def training_texts():
+    return [note.text for note in read_marked(ROOT / "assets" / "corpus" / "notes_train")]
+
+
+@pytest.mark.parametrize("source", [real_test_texts, training_texts])
+@pytest.mark.parametrize("change", RESAVED)
+def test_readings_survive_the_ways_that_notes_are_resaved(source, change):
+    texts = source()
+    same = sum(a == b for a, b in zip(readings(texts), readings(map(RESAVED[change], texts)), strict=True))
+    assert same / len(texts) >= 0.99
+
+
+def test_extract_is_lazy():
+    endless = (f"EF {20 + n % 50}%" for n in count())
+    assert [result.summary.current.low for result in islice(extract(endless), 3)] == [20, 21, 22]
+
+
+@pytest.mark.parametrize(
+    ("texts", "message"),
+    [("EF 35%", "iterable of notes"), (["EF 35%", None], "Note 2 is of type NoneType")],
+)
+def test_what_is_not_a_list_of_notes_is_refused(texts, message):
+    with pytest.raises(LvefError, match=message):
+        list(extract(texts))
+
+
+def test_an_overlong_note_is_refused_after_the_notes_before_it():
+    results = extract(["EF 35%", " " * (MAX_NOTE_LENGTH + 1)])
+    assert next(results).summary.current.low == 35
+    with pytest.raises(LvefError, match="Note 2 is longer"):
+        next(results)

@@ -1,0 +1,61 @@
+"""Regression cases, kept as data, for the shipped model and for the rules alone."""
+
+from pathlib import Path
+
+import pytest
+import srsly
+
+from spacy_lvef.clinical.extractor import Extractor
+from spacy_lvef.clinical.labelled import read_marked
+from spacy_lvef.clinical.model import Model
+from spacy_lvef.clinical.records import FINDING_STATUSES
+from spacy_lvef.text.reader import Reader
+
+CASES = Path(__file__).parent / "cases"
+FIELDS = ("start", "end", "label", "of", "status", "low", "high")
+
+
+@pytest.fixture(params=["shipped", "ruler"])
+def extractor(request):
+    return Extractor(Model.load() if request.param == "shipped" else Model())
+
+
+@pytest.mark.parametrize("note", read_marked(CASES / "spans.txt"), ids=lambda note: note.id)
+def test_marked_cases(extractor, note):
+    found, wanted = (
+        [[span.get(name) for name in FIELDS] for span in spans]
+        for spans in (extractor([note.text])[0].to_json()["spans"], note.spans)
+    )
+    assert found == wanted
+
+
+@pytest.mark.parametrize("fault", srsly.read_yaml(CASES / "faults.yml"), ids=lambda fault: fault["kind"])
+def test_reported_faults(extractor, fault):
+    (result,) = extractor([fault["text"]])
+    numbers = [m for m in result.measurements if m.label == "QUANT" and m.status in FINDING_STATUSES]
+    assert [[m.low, m.high] for m in numbers] == fault["readings"]
+
+
+def test_each_value_is_linked_to_its_own_mention(extractor):
+    (result,) = extractor(["LV function was normal (EF 60%). Later, reduced LVEF of 35%."])
+    links = [(m.text, m.mention.text, m.of) for m in result.measurements]
+    assert links == [
+        ("normal", "LV function", "LVSF"),
+        ("60%", "EF", "LVEF"),
+        ("reduced", "LVEF", "LVEF"),
+        ("35%", "LVEF", "LVEF"),
+    ]
+
+
+def test_a_long_series_is_read_to_its_end(extractor):
+    rows = "".join(f"  {year}-03-14    {20 + year % 30}%\n" for year in range(2001, 2021))
+    (result,) = extractor([f"Serial LVEF:\n{rows}"])
+    assert [m.low for m in result.measurements] == [20 + year % 30 for year in range(2001, 2021)]
+
+
+def test_a_site_adds_its_own_terms():
+    text = "Pump index of 35%. The squeeze is rubbish."
+    assert Extractor(Model())([text])[0].spans == ()
+    reader = Reader({"LVEF": ["pump index"], "LVSF": ["squeeze"], "QUAL": ["rubbish"]})
+    found = [(span.text, span.label) for span in Extractor(Model(reader))([text])[0].spans]
+    assert found == [("Pump index", "LVEF"), ("35%", "QUANT"), ("squeeze", "LVSF"), ("rubbish", "QUAL")]
