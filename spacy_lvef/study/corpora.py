@@ -8,6 +8,7 @@ from ..clinical.labelled import LabelledNote
 from ..errors import LvefError
 from . import real
 from .labelled_files import read_labelled
+from .metrics import LABELS
 from .schemes import Scheme, echo_scheme, notes_scheme
 
 PARTS = ("echo_train", "echo_test", "notes_train", "notes_test")
@@ -81,7 +82,7 @@ def _read_part(folder: Path, part: str) -> list[LabelledNote]:
             f"{folder}: expected one file or folder named {part}, found {len(found)}. "
             f"A corpus has {', '.join(PARTS)}."
         )
-    return read_labelled(found[0])
+    return read_labelled(found[0], LABELS)
 
 
 def _split_by_genre(splits: _Parts) -> _Parts:

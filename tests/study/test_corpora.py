@@ -86,7 +86,10 @@ def test_a_users_corpus_may_mix_formats(tmp_path):
     jsonl.write_text('{"id": "a", "text": "LVSF", "spans": [{"start": 0, "end": 4, "label": "LVSF"}]}\n')
     with pytest.raises(LvefError, match="notes_test has no span"):
         read_corpus(tmp_path, ASSETS / "real")
-    jsonl.write_text('{"id": "a", "text": "LVEF", "spans": [{"start": 0, "end": 4, "label": "LVEF"}]}\n')
+    jsonl.write_text(jsonl.read_text().replace("LVSF", "RVEF"))
+    with pytest.raises(LvefError, match="unknown label 'RVEF'"):
+        read_corpus(tmp_path, ASSETS / "real")
+    jsonl.write_text(jsonl.read_text().replace("RVEF", "LVEF"))
     own = read_corpus(tmp_path, ASSETS / "real")
     assert [note.id for note in own.parts["notes_test"]] == ["a"]
     assert own.parts[RELEASE] == own.parts["notes_train"]
