@@ -1,0 +1,14 @@
+"""What is timed. Each function imports its libraries when called, so a cold run pays only for its own."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+Spans = list[dict[str, Any]]
+
+
+class System(NamedTuple):
+    """Only `read` is timed. `prepare` makes its input from texts, and `spans` reads one note's output."""
+
+    read: Callable[[Any], Iterable[Any]]
+    spans: Callable[[Any], Spans] | None = None
+    prepare: Callable[[Iterable[str]], Any] = iter
