@@ -23,7 +23,7 @@ def augment(notes: Sequence[LabelledNote], seed: int = 0) -> list[LabelledNote]:
 
 def _reword(note: LabelledNote, chance: random.Random) -> LabelledNote:
     text, spans, done = "", [], 0
-    shift, drop_units = chance.choice((-5, 5, 10)), chance.random() < 0.2
+    shift = chance.choice((-5, 5, 10))
     for span in sorted(note.spans, key=lambda span: span["start"]):
         written = note.text[span["start"] : span["end"]]
         if span["label"] == "LVEF" and written.lower() in ("lvef", _EF_NAMES[-1]):
@@ -32,7 +32,6 @@ def _reword(note: LabelledNote, chance: random.Random) -> LabelledNote:
             written = chance.choice(_EF_NAMES[:3:2])
         elif span["label"] == "QUANT":
             written = _TWO_DIGITS.sub(lambda figure: str(max(int(figure[0]) + shift, 10)), written)
-            written = written.rstrip("% ") if drop_units else written
             if span.get("status") in FINDING_STATUSES and written[0].isdigit() and chance.random() < 0.08:
                 written = chance.choice(_OPEN_FINDINGS)
         text += note.text[done : span["start"]]

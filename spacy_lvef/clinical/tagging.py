@@ -38,5 +38,9 @@ def tag_by_tagger(passages: Passages, tagger: AnyTagger, pos: PosTags | None) ->
     least = np.minimum.reduceat(certainty, np.array([firsts, stops + 1]).T.ravel())[::2]
     kinds = passages.tokens.kinds
     firsts, stops = firsts + (kinds[firsts] == NEWLINE), stops - (kinds[stops - 1] == NEWLINE)
-    kept = (firsts < stops) & ~_FORBIDDEN[passages.ruling.labels[passages.items.of_token[firsts]]]
+    items = passages.items.of_token[firsts]
+    kept = (firsts < stops) & ~_FORBIDDEN[passages.ruling.labels[items]]
+    if "QUANT" in tagger.labels:  # a number of millimetres or of days is no LVEF
+        is_amount = passages.grammar.mask("AMOUNT")[passages.items.symbols[items]]
+        kept &= ~is_amount | (labels != tagger.labels.index("QUANT"))
     return Tagged(firsts[kept], stops[kept], [tagger.labels[k] for k in labels[kept].tolist()], least[kept])

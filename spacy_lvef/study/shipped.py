@@ -20,27 +20,29 @@ from ..text.windows import Cues
 from .labelled_files import read_labelled
 
 TRAINING_FOLDERS = ("echo_train", "notes_train", "extra_train")
+# These narratives dwell on rare wordings. They help status, but made the tagger guess on real prose.
+STATUS_FOLDER = "status_train"
 _FOLDS = 3
 _PERCENTAGE = re.compile(r"(?<=\s)\S[^%]{0,70}\d ?%[^%]{0,50}(?=\s)")
 _CLEARANCE = 250  # characters from the nearest window
 
 
-def train(notes: Sequence[LabelledNote]) -> Model:
+def train(notes: Sequence[LabelledNote], status_notes: Sequence[LabelledNote]) -> Model:
     """The model of all the notes, with its confidence calibrated by cross-validation."""
     held_back = (
-        (_fit([note for i, note in enumerate(notes) if i % _FOLDS != fold]), notes[fold::_FOLDS])
+        (_fit([note for i, note in enumerate(notes) if i % _FOLDS != fold], status_notes), notes[fold::_FOLDS])
         for fold in range(_FOLDS)
     )
-    return replace(_fit(notes), calibration=fit_calibration(held_back))
+    return replace(_fit(notes, status_notes), calibration=fit_calibration(held_back))
 
 
-def _fit(notes: Sequence[LabelledNote]) -> Model:
+def _fit(notes: Sequence[LabelledNote], status_notes: Sequence[LabelledNote]) -> Model:
     reader, trainer = Reader(), Trainer(labels_of(notes), Settings())
     varied = [*notes, *augment(notes)]
     instances, _ = trainer.prepare(reader([note.text for note in varied]), [note.offsets for note in varied])
     others = list(_other_percentages(notes, reader))
     instances += trainer.prepare(Reader(cues=Cues())(others), [[]] * len(others))[0]
-    return Model(reader, trainer.fit(instances), fit_status(varied, reader))
+    return Model(reader, trainer.fit(instances), fit_status([*varied, *status_notes], reader))
 
 
 def _other_percentages(notes: Sequence[LabelledNote], reader: Reader) -> Iterator[str]:
@@ -58,8 +60,9 @@ def _other_percentages(notes: Sequence[LabelledNote], reader: Reader) -> Iterato
 def main(real_training_file: Path, corpus: Path = Path("assets/corpus"), output: Path = SHIPPED) -> None:
     notes = read_labelled(real_training_file)
     notes += [note for folder in TRAINING_FOLDERS for note in read_marked(corpus / folder)]
-    output.write_bytes(train(notes).to_bytes())
-    print(f"Trained on {len(notes):,} documents. Wrote {output} ({output.stat().st_size / 1e6:.1f} MB).")
+    status_notes = read_marked(corpus / STATUS_FOLDER)
+    output.write_bytes(train(notes, status_notes).to_bytes())
+    print(f"Trained on {len(notes + status_notes):,} documents. Wrote {output} ({output.stat().st_size / 1e6:.1f} MB).")
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ _RAGGEDNESS = 10
 
 def settle_lines(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> tuple[Tokens, Symbols]:
     _mark_inner_points(tokens, symbols, grammar)
-    _mark_negative_cells(tokens, symbols, grammar)
+    _mark_dashes(tokens, symbols, grammar)
     _mark_arrows(tokens, symbols, grammar)
     ends = (symbols == grammar.symbol("BREAK")).nonzero()[0]
     if not len(ends):
@@ -46,11 +46,12 @@ def _mark_inner_points(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> No
     symbols[points[inner]] = grammar.symbol("DOT")
 
 
-def _mark_negative_cells(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
-    """The table row `48%   -15%` holds no range."""
+def _mark_dashes(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
+    """`LV - EF` is a label and not one name, and the table row `48%   -15%` holds no range."""
     dashes = grammar.mask("DASH").take(symbols).nonzero()[0]
-    apart = tokens.starts[dashes] - tokens.ends[dashes - 1] > 2
-    cells = dashes[apart & grammar.mask("FIGURE_END")[symbols[dashes - 1]]]
+    gaps, before = tokens.starts[dashes] - tokens.ends[dashes - 1], symbols[dashes - 1]
+    symbols[dashes[(gaps > 0) & grammar.mask("VENTRICLE_NAME")[before]]] = grammar.symbol("COLON")
+    cells = dashes[(gaps > 2) & grammar.mask("FIGURE_END")[before]]
     symbols[cells] = grammar.symbol("DOT")
     signs = cells[(tokens.ends[cells] == tokens.starts[cells + 1]) & (tokens.kinds[cells + 1] == DIGIT)]
     symbols[signs + 1] = grammar.symbol("NUMBER")

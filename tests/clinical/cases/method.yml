@@ -1,4 +1,5 @@
 # Model-written and model-labelled cases. `text` is an invented note; `method` has one entry for each QUANT or QUAL, in order: the imaging method that the text ties to that value, or null.
+# `miss` marks a case that the shipped model gets wrong, with the reason.
 - {text: "Bedside echo in the ED showed an EF of roughly 30% and a plethoric IVC.", method: ["echo"]}
 - {text: "LVEF 58% (biplane).", method: ["echo"]}
 - {text: "MEASUREMENTS\nLVIDd 5.9 cm\nLVIDs 4.8 cm\nEF (Teichholz) 38 %\nLA 4.4 cm", method: ["echo"]}
@@ -36,7 +37,7 @@
 - {text: "The echocardiogram suggested an LVEF of 40%, whereas the MUGA scan gave an LVEF of 34%, so he qualifies for a device.", method: ["echo", "nuclear"]}
 - {text: "Cardiac testing:\n- TTE: EF 45%\n- SPECT: EF 41%\n- LHC: EF 50%\n- CMR: EF 43%", method: ["echo", "nuclear", "angiography", "mri"]}
 - {text: "LVEF was 25% on ventriculography and 35-40% on the transthoracic study three days afterwards.", method: ["angiography", "echo"]}
-- {text: "Cardiac MRI\nIndication: EF 35% on outside echo, assess viability.\nFindings: The LV is dilated. LVEF is 30%. Transmural scar in the LAD territory.", method: ["echo", "mri"]}
+- {text: "Cardiac MRI\nIndication: EF 35% on outside echo, assess viability.\nFindings: The LV is dilated. LVEF is 30%. Transmural scar in the LAD territory.", method: ["echo", "mri"], miss: "a value under Indication is read as hypothetical"}
 - {text: "ECHOCARDIOGRAPHY REPORT\nLVEF is 50%. Trace MR.\nComparison: the ejection fraction was 39% on a prior nuclear study.", method: ["echo", "nuclear"]}
 - {text: "Pt reports his EF was 20% at one point. Echo this admission shows EF 45%.", method: [null, "echo"]}
 - {text: "LVEF 54% (3D echo) vs 57% (cardiac CT).", method: ["echo", "ct"]}

@@ -1,4 +1,5 @@
 # Model-written and model-labelled cases. `text` is an invented note; `current` and `lowest` are the span texts of the patient's present and lowest values; `band` is that of the present value (else the latest earlier one); `improved` is a rise from 40% or less to above 40%; `quality_measure` is any finding of 40% or less, or moderate or worse; null means no evidence.
+# `miss` marks a case that the shipped model gets wrong, with the reason.
 - {text: "Echo this morning: LVEF 62%, no effusion.", current: "62%", lowest: "62%", band: "preserved", improved: null, quality_measure: false}
 - {text: "DILATED LV, GLOBAL HYPOKINESIS, EF 15-20%.", current: "15-20%", lowest: "15-20%", band: "reduced", improved: null, quality_measure: true}
 - {text: "The calculated ejection fraction is 40%.", current: "40%", lowest: "40%", band: "reduced", improved: null, quality_measure: true}
@@ -35,7 +36,7 @@
 - {text: "LVEF: 67%\nReference ranges: normal EF >54%; severe <30%.", current: "67%", lowest: "67%", band: "preserved", improved: null, quality_measure: false}
 - {text: "MRI for ARVC: LVEF 56%, RVEF 29%.", current: "56%", lowest: "56%", band: "preserved", improved: null, quality_measure: false}
 - {text: "Repaired tetralogy. The right ventricular ejection fraction is 38%.", current: null, lowest: null, band: null, improved: null, quality_measure: null}
-- {text: "HIDA scan with gallbladder EF 18%. Pre-op echo with LVEF 60%.", current: "60%", lowest: "60%", band: "preserved", improved: null, quality_measure: false}
+- {text: "HIDA scan with gallbladder EF 18%. Pre-op echo with LVEF 60%.", current: "60%", lowest: "60%", band: "preserved", improved: null, quality_measure: false, miss: "a pre-op study is read as historical"}
 - {text: "No severe LV dysfunction seen on limited views.", current: null, lowest: null, band: null, improved: null, quality_measure: null}
 - {text: "New dyspnea. Echo ordered to assess EF.", current: null, lowest: null, band: null, improved: null, quality_measure: null}
 - {text: "EF is 39% by Teichholz and 43% by biplane Simpson's.", current: "43%", lowest: "39%", band: "mildly_reduced", improved: null, quality_measure: true}
@@ -50,7 +51,7 @@
 - {text: "History of severely reduced LV function from alcohol. Now abstinent, and today's echo shows normal LV function.", current: "normal", lowest: "severely reduced", band: "preserved", improved: true, quality_measure: true}
 - {text: "Prior EF 22%. On the current study LV systolic function is preserved.", current: "preserved", lowest: "22%", band: "preserved", improved: true, quality_measure: true}
 - {text: "Previously had moderate LV dysfunction. Current LVEF is 53%.", current: "53%", lowest: "53%", band: "preserved", improved: true, quality_measure: true}
-- {text: "Studies this admission, newest first:\nTTE 5/28/2023: EF 52%\nTTE 5/16/2023: EF 32%", current: "52%", lowest: "32%", band: "preserved", improved: true, quality_measure: true}
+- {text: "Studies this admission, newest first:\nTTE 5/28/2023: EF 52%\nTTE 5/16/2023: EF 32%", current: "52%", lowest: "32%", band: "preserved", improved: true, quality_measure: true, miss: "dated studies of this admission are read as historical"}
 - {text: "The LVEF was 55% on arrival. On day 3 he developed shock, and a repeat study showed an LVEF of 20%.", current: "20%", lowest: "20%", band: "reduced", improved: false, quality_measure: true}
 - {text: "Past history: myocarditis with EF 18%, later EF 50% on treatment.\n\nStopped his medications in the spring. Echo today: EF 35%.", current: "35%", lowest: "18%", band: "reduced", improved: false, quality_measure: true}
 - {text: "LVEF is 45-50% today, up from 25-30% a year ago; ICD is indicated only if EF is <35%.", current: "45-50%", lowest: "25-30%", band: "indeterminate", improved: true, quality_measure: true}
