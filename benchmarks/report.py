@@ -24,6 +24,18 @@ class Target(NamedTuple):
     bound: float
     of_speed: bool = True
 
+    def verdict(self, results: Results) -> list[str]:
+        sign, kind = ("≥", "speed") if self.of_speed else ("≤", "time")
+        cells = [self.name, f"{sign} {self.bound}× the {kind}"]
+        if self.section not in results:
+            return [*cells, "", "not run"]
+        ours, other = (results[self.section][row][self.column] for row in (self.ours, self.other))
+        if reason := ours.skipped or other.skipped:
+            return [*cells, "", f"skipped: {reason}"]
+        ratio = ours.speed / other.speed if self.of_speed else ours.seconds / other.seconds
+        is_met = ratio >= self.bound if self.of_speed else ratio <= self.bound
+        return [*cells, f"{_figure(ratio)}×", "met" if is_met else "**missed**"]
+
 
 TARGETS = [
     Target("`extract` against one regex, mixed notes", "engine", "mixed", EXTRACT, REGEX, 2),
@@ -96,7 +108,7 @@ def tables(results: Results) -> dict[str, str]:
             },
         ),
     }
-    verdicts = [_verdict(target, results) for target in TARGETS]
+    verdicts = [target.verdict(results) for target in TARGETS]
     return {"targets": _markdown(["Target", "Needs", "Measured", "Result"], verdicts)} | {
         name: _table(rows, columns) for name, (rows, columns) in layouts.items() if rows
     }
@@ -147,19 +159,6 @@ def _systems(results: Results) -> Timings:
 def _tests(results: Results) -> list[str]:
     timings = (timing for row in _systems(results).values() for timing in row.values())
     return list(dict.fromkeys(test for timing in timings for test in timing.scores))
-
-
-def _verdict(target: Target, results: Results) -> list[str]:
-    sign, kind = ("≥", "speed") if target.of_speed else ("≤", "time")
-    cells = [target.name, f"{sign} {target.bound}× the {kind}"]
-    if target.section not in results:
-        return [*cells, "", "not run"]
-    ours, other = (results[target.section][row][target.column] for row in (target.ours, target.other))
-    if reason := ours.skipped or other.skipped:
-        return [*cells, "", f"skipped: {reason}"]
-    ratio = ours.speed / other.speed if target.of_speed else ours.seconds / other.seconds
-    is_met = ratio >= target.bound if target.of_speed else ratio <= target.bound
-    return [*cells, f"{_figure(ratio)}×", "met" if is_met else "**missed**"]
 
 
 def _table(rows: Timings, columns: dict[str, _Cell]) -> str:

@@ -143,14 +143,14 @@ def training(bench: Bench) -> Timings:
         cases[name, "all"] = 1, partial(_train, bench, method, bench.corpus.source, bench.corpus.target)
     for size in (1, 1000, 5000):
         notes = _labelled(bench, size)
-        cases[f"TgtOnly, size {size}", "all"] = 1, partial(_train, bench, "tgt_only", [], notes)
+        cases[f"TgtOnly on {size:,}", "all"] = 1, partial(_train, bench, "tgt_only", [], notes)
     config = ROOT / "configs/tgt_only.cfg"
     paths = ("--paths.train", "labelled.jsonl", "--paths.dev", "few.jsonl")
     spacy_train = (sys.executable, "-m", "spacy", "train", config, *paths, "-o", "trained")
     cases["`spacy train`, TgtOnly", "all"] = 1, partial(_learn, bench, 1000, *spacy_train)
     for size in (3, 50, 1000):
         adapt = (_PROGRAM, "adapt", "labelled.jsonl", "-o", f"adapted{size}")
-        cases[f"`adapt`, size {size}", "all"] = 1, partial(_learn, bench, size, *adapt)
+        cases[f"`adapt` on {size:,}", "all"] = 1, partial(_learn, bench, size, *adapt)
     return bench.measure(cases)
 
 
@@ -169,7 +169,7 @@ def length(bench: Bench) -> Timings:
         text = "EF " + unit * (size // len(unit) + 1)  # without a cue, nothing would be read
         for system in (EXTRACT, CALL):
             for column, end in (("quarter", size // 4), ("whole", size)):
-                arguments = {"workload": Workload([text[:end]]), "notes": 1, "passes": 3}
+                arguments = {"workload": Workload([text[:end]]), "notes": 1, "passes": 2}
                 run = partial(bench.task, _SYSTEMS[system], "time_passes", **arguments)
                 cases[f"{name}, through {system}", column] = 1, run
     return bench.measure(cases)
