@@ -70,8 +70,7 @@ def test_documents_have_3_to_15_lines(corpus):
 
 
 def test_train_and_test_share_no_sentence(corpus):
-    extra = read_marked(ASSETS / "corpus" / "extra_train")
-    train = sentences(corpus.parts["echo_train"] + corpus.parts["notes_train"] + extra)
+    train = sentences(note for folder in ASSETS.glob("corpus/*_train") for note in read_marked(folder))
     test = sentences(corpus.parts["echo_test"] + corpus.parts["notes_test"])
     assert min(len(train), len(test)) > 3000
     assert train & test == set()
