@@ -17,7 +17,7 @@ from spacy_lvef.text.windows import Cues
 
 from . import Spans, System
 
-_PATIENCE = 4  # passes
+_PATIENCE = 3  # passes
 
 
 def train(
