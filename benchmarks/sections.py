@@ -141,7 +141,7 @@ def training(bench: Bench) -> Timings:
     cases: _Cases = {}
     for method, name in METHODS.items():
         cases[name, "all"] = 1, partial(_train, bench, method, bench.corpus.source, bench.corpus.target)
-    for size in (1, 1000, 5000):
+    for size in (1, 1000):
         notes = _labelled(bench, size)
         cases[f"TgtOnly on {size:,}", "all"] = 1, partial(_train, bench, "tgt_only", [], notes)
     config = ROOT / "configs/tgt_only.cfg"
