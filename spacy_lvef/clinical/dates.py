@@ -1,38 +1,72 @@
-"""A date's ISO form, where the writing allows only one."""
+"""Dates as written. Many can be read in several ways, and only what holds in all of them is used."""
 
 import re
 from datetime import date
 from functools import lru_cache
+from itertools import product
 
 from ..text.characters import plain
 
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _YEARS = range(1950, 2100)
+_NO_YEAR = 4  # a leap year that no note means
+# How a writer may read figures: whether the day comes first, and whether "3/21" ends in a year.
+_HABITS = tuple(product((False, True), repeat=2))
+
+_Day = tuple[int, ...]  # year, month and day, as far as they are given
+
+
+def is_date(text: str) -> bool:
+    """An impossible day, such as 02/30/2021, is still written as a date. "2/2" is "secondary to"."""
+    figures = re.findall(r"\d+", text)
+    return text != "2/2" and (any(_readings(text)) or len(figures) == 3)
+
+
+def iso_form(text: str) -> str | None:
+    """`2021`, `2021-03` or `2021-03-14`, if the year is written in full and there is only one reading."""
+    days = set(filter(None, _readings(text)))
+    if len(days) != 1 or not re.search(r"\d{4}", text):
+        return None
+    return "-".join(f"{part:02}" for part in days.pop())
+
+
+def is_before(first: str | None, second: str | None) -> bool:
+    """Whether it is so under every habit that can read both."""
+    if not first or not second:
+        return False
+    pairs = [(a, b) for a, b in zip(_readings(first), _readings(second), strict=True) if a and b]
+    return bool(pairs) and all(_precedes(a, b) for a, b in pairs)
+
+
+def _precedes(first: _Day, second: _Day) -> bool:
+    if _NO_YEAR in (first[0], second[0]) and (first[0] != second[0] or abs(first[1] - second[1]) > 6):
+        return False  # December and January may be in either order
+    return first[: len(second)] < second[: len(first)]
 
 
 @lru_cache(maxsize=4096)
-def read_date(text: str) -> tuple[bool, str | None]:
-    """Whether this can be a date at all, and its ISO form: `2021`, `2021-03` or `2021-03-14`."""
+def _readings(text: str) -> tuple[_Day | None, ...]:
     text = plain(text)
-    parts = re.findall(r"\d+", text)
     named = [number for number, month in enumerate(_MONTHS, 1) if month in text]
-    years = [int(part) for part in parts if len(part) == 4]
-    rest = [int(part) for part in parts if len(part) != 4]
-    if not years:  # the century is unknown, or the year is
-        return bool(named) or "'" in text or min(rest[:2], default=99) <= 12, None
-    if years[0] not in _YEARS:
-        return False, None
-    order_is_known = named or len(parts[0]) == 4
-    readings = {tuple(named + rest)} if order_is_known else {tuple(rest), tuple(rest[::-1])}
-    possible = [reading for reading in readings if _exists(years[0], *reading)]
-    if len(possible) != 1:
-        return True, None
-    return True, "-".join([str(years[0]), *(f"{part:02}" for part in possible[0])])
+    figures = re.findall(r"\d+", text)
+    return tuple(_read(figures, named, "'" in text, *habit) for habit in _HABITS)
 
 
-def _exists(year: int, month: int = 1, day: int = 1) -> bool:
+def _read(
+    figures: list[str], named: list[int], short_year: bool, day_first: bool, ends_in_year: bool
+) -> _Day | None:
+    numbers = [int(figure) for figure in figures]
+    if figures and len(figures[0]) == 4:
+        year, day_first = numbers.pop(0), False
+    elif figures and len(figures[-1]) == 4:
+        year = numbers.pop()
+    elif figures and len(figures[-1]) == 2 and (short_year or ends_in_year or len(figures + named) == 3):
+        year = _YEARS[0] + (numbers.pop() - _YEARS[0]) % 100
+    else:
+        year = _NO_YEAR
+    rest = named + (numbers[::-1] if day_first else numbers)
     try:
-        date(year, month, day)
-    except ValueError:
-        return False
-    return True
+        date(year, *rest, *[1] * (2 - len(rest)))
+    except (ValueError, TypeError, OverflowError):
+        return None
+    return (year, *rest) if year in _YEARS or (year == _NO_YEAR and rest) else None

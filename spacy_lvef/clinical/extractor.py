@@ -38,7 +38,7 @@ class Extractor:
             reading = read_spans(reader.read(texts, windows), self.model, pos)
             for note, spans in reading.spans.items():
                 measurements = tuple([span for span in spans if isinstance(span, Measurement)])
-                summary = summarize(measurements, self.threshold, reading.follow_ups.get(note, ()))
+                summary = summarize(measurements, self.threshold, reading.timings.get(note))
                 results[note] = Result(tuple(spans), measurements, summary)
         return results
 

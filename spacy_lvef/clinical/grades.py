@@ -13,7 +13,7 @@ _NORMAL = (
     "unremark|\\bok|fine"
 )
 _ABNORMAL = (
-    "abnorm|subnorm|below|red|dec|depr|impair|dimin|comprom|low|poor|weak|affect|alter|restrict|down|↓|"
+    "abnorm|subnorm|below|than|red|dec|depr|impair|dimin|comprom|low|poor|weak|affect|alter|restrict|down|↓|"
     "deterior|sig|substantial|major|important|prominent"
 )
 # The first that matches. The patterns are stems, so that most misspellings read right.
@@ -27,7 +27,7 @@ _GRADES = [
         (_MODERATE, "moderate"),
         (_MILD, "mild"),
         ("hyp|supra|super|vigorous", "hyperdynamic"),
-        (f"borderline|(\\blow|near|almost).*({_NORMAL})", "low_normal"),
+        (f"borderline|(\\blow(?!er than)|near|almost).*({_NORMAL})", "low_normal"),
         (_ABNORMAL, "reduced"),
         (_NORMAL, "normal"),
     )

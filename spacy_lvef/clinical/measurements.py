@@ -18,6 +18,7 @@ from .records import INDETERMINATE, STATUSES, VALUE_LABELS, Measurement, Span
 from .status import Statuses
 from .tagging import Tagged, tag_by_rules, tag_by_tagger
 from .ties import Ties
+from .timeline import Timing
 
 _NO_NUMBER = Number(None, None)
 
@@ -27,7 +28,7 @@ class Reading:
     """A batch's spans by note, and what only the summary and calibration need."""
 
     spans: dict[int, list[Span]] = field(default_factory=dict)
-    follow_ups: dict[int, set[int]] = field(default_factory=dict)
+    timings: dict[int, dict[int, Timing]] = field(default_factory=dict)  # by note and start
     evidence: dict[tuple[int, int], list[float]] = field(default_factory=dict)  # by note and start
 
 
@@ -43,9 +44,7 @@ def read_spans(passages: Passages, model: Model, pos: PosTags | None = None) -> 
         # A value that neither a mention nor a rule accounts for is a stray.
         marks_mentions = not model.tagger or "LVEF" in model.tagger.labels
         links, ties = Links(passages, tagged), Ties(passages)
-        for i, item, whole, status, is_follow_up, evidence, confidence in _judge(
-            passages, model, tagged, values
-        ):
+        for i, item, whole, status, timing, evidence, confidence in _judge(passages, model, tagged, values):
             note, start, end, label = notes[i], starts[i], ends[i], tagged.labels[i]
             text, linked = texts[note][start:end], links.mention(item)
             mention = None if linked is None else spans[linked]
@@ -61,8 +60,8 @@ def read_spans(passages: Passages, model: Model, pos: PosTags | None = None) -> 
                 start, end, text, label, of, mention, *number, grade, status, *study, confidence
             )
             reading.evidence[note, start] = evidence
-            if is_follow_up:
-                reading.follow_ups.setdefault(note, set()).add(start)
+            if timing is not Timing.UNMARKED:
+                reading.timings.setdefault(note, {})[start] = timing
     for note, span in zip(notes, spans, strict=True):
         if span is not None:
             reading.spans.setdefault(note, []).append(span)
@@ -71,7 +70,7 @@ def read_spans(passages: Passages, model: Model, pos: PosTags | None = None) -> 
 
 def _judge(
     passages: Passages, model: Model, tagged: Tagged, values: list[int]
-) -> "zip[tuple[int, int, slice, str, bool, list[float], float | None]]":
+) -> "zip[tuple[int, int, slice, str, Timing, list[float], float | None]]":
     """All that can be worked out for the values together."""
     chosen = np.array(values)
     firsts, stops = tagged.firsts[chosen], tagged.stops[chosen]
@@ -89,7 +88,7 @@ def _judge(
         items.tolist(),
         _whole_phrases(passages, firsts, stops, items),
         [STATUSES[code] for code in decided.tolist()],
-        statuses.follow_ups.tolist(),
+        statuses.timings(),
         evidence.tolist(),
         confidences,
         strict=True,

@@ -71,7 +71,7 @@ class Summary:
     band: str | None = None
     band_evidence: Measurement | None = None
     improved: bool | None = None
-    improved_evidence: Measurement | None = None  # the earlier value that `current` was compared with
+    improved_evidence: Measurement | None = None  # the earlier value that `band_evidence` was compared with
     quality_measure: bool | None = None
     quality_measure_evidence: Measurement | None = None
 

@@ -10,9 +10,14 @@ from ..text.scopes import SCOPES, find_scopes
 from ..text.tokens import Indices
 from .records import STATUSES
 from .status_features import status_features
+from .timeline import Timing
 
 # The first of these scopes that holds a value gives the rules' answer. The rest only inform the classifier.
 _RULES = {
+    "GRADING_KEY": "hypothetical",
+    "ANSWERED_NO": "negated",
+    "NOT_REACHED": "negated",
+    "HOPED": "hypothetical",
     "REFERENCE_RANGE": "hypothetical",
     "REFERENCE_COLUMN": "hypothetical",
     "SUSPECTED": "hypothetical",
@@ -33,6 +38,21 @@ _RULES = {
 }
 _DECIDING = np.array([SCOPES.index(name) for name in _RULES])
 _ANSWERS = np.array([STATUSES.index(status) for status in _RULES.values()])
+# These leave no doubt, and bind the classifier too: the first few of _RULES, and what a scope rules out.
+_BINDING = 4
+_RULED_OUT = {"GIVEN_AS_REASON": "hypothetical", "PATIENTS_OWN": "other_person"}
+_TIMINGS = {
+    "UNDER_STRESS": Timing.UNDER_STRESS,
+    "CHANGED_TO": Timing.LATER,
+    "CHANGED_FROM": Timing.EARLIER,
+    "WAS": Timing.EARLIER,
+    "PRESENT": Timing.LATEST,
+    "MOST_RECENT": Timing.LATEST,
+    "PAST_STUDY": Timing.EARLIER,
+    "FOLLOW_UP": Timing.LATER,
+    "AT_ONSET": Timing.EARLIER,
+}
+_TIMED = np.array([SCOPES.index(name) for name in _TIMINGS])
 _PASSES, _CAP = 8, 0.01
 
 
@@ -42,12 +62,16 @@ class Statuses:
     def __init__(self, passages: Passages, values: Indices) -> None:
         self.passages, self.values = passages, values
         self.scopes = find_scopes(passages.items, values)
-        deciding = self.scopes[_DECIDING]
+        self._allowed = np.ones((len(STATUSES), len(values)), bool)
+        for scope, status in _RULED_OUT.items():
+            self._allowed[STATUSES.index(status)] = ~self.scopes[SCOPES.index(scope)]
+        deciding = self.scopes[_DECIDING] & self._allowed[_ANSWERS]
         self.by_rules: Indices = _ANSWERS[deciding.argmax(0)] * deciding.any(0)
+        self._is_bound = deciding[:_BINDING].any(0)
 
-    @property
-    def follow_ups(self) -> np.ndarray:
-        return self.scopes[SCOPES.index("FOLLOW_UP")]
+    def timings(self) -> list[Timing]:
+        timed, timings = self.scopes[_TIMED], (Timing.UNMARKED, *_TIMINGS.values())
+        return [timings[i] for i in ((timed.argmax(0) + 1) * timed.any(0)).tolist()]
 
     def features(self) -> Slots:
         return status_features(self.passages, self.values, self.scopes, self.by_rules)
@@ -58,8 +82,9 @@ class Statuses:
             return self.by_rules, np.zeros(len(self.values))
         scores = with_zero_tag(weights.score(self.features()))
         scores += weights.transitions[0] + weights.transitions[:, 0]
+        scores[~self._allowed.T] = -np.inf
         ranked = np.sort(scores)
-        return scores.argmax(1), ranked[:, -1] - ranked[:, -2]
+        return np.where(self._is_bound, self.by_rules, scores.argmax(1)), ranked[:, -1] - ranked[:, -2]
 
 
 def train_status(features: Slots, statuses: Indices, seed: int = 0) -> Weights:

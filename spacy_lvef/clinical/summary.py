@@ -1,8 +1,9 @@
 """A note's answer, from its measurements. Bands are those of AHA/ACC/HFSA 2022."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Mapping, Sequence
 
 from .records import GRADES, INDETERMINATE, Measurement, Summary
+from .timeline import Timeline, Timing
 
 REDUCED_UP_TO = 40.0
 PRESERVED_FROM = 50.0
@@ -22,36 +23,26 @@ _GRADE_BANDS = {
 def summarize(
     measurements: Sequence[Measurement],
     threshold: float = QUALITY_THRESHOLD,
-    follow_ups: Container[int] = (),
+    timings: Mapping[int, Timing] | None = None,
 ) -> Summary:
-    """Sum up measurements that stand in the order in which they were told.
-
-    `follow_ups` has the `start` of each value that the text presents as a later reading. Without
-    that or a later date, two current values may be two estimates from one study, and show no change.
-    """
-    now, before = _findings(measurements, "current"), _findings(measurements, "historical")
-    if not now and not before:
+    """Sum up measurements that stand in the order in which they were told. `timings` is by `start`."""
+    now, past = _findings(measurements, "current"), _findings(measurements, "historical")
+    if not now and not past:
         return Summary()
-    current = _latest(now) if now else None
-    if current and current.date_iso:  # a list may run from the newest study to the oldest
-        current = _latest([m for m in before if m.date_iso and m.label == current.label] + [current])
-    stated = current or _latest(before)
-    findings = before + now
-    lowest = lowest_of(findings)
-    if current and len(findings) > 1:
-        before = [m for m in before if m is not current] + _taken_before(current, now, follow_ups)
-    earlier = lowest_of(before) if before and current else None
-    improved = _improved(earlier, current) if earlier and current else None
-    met, evidence = _quality_measure(findings, lowest, threshold)
+    timeline = Timeline(timings or {})
+    latest = timeline.latest(now, past)
+    before = timeline.before(latest, now, past)
+    earlier = lowest_of(before) if before else None
+    improved = _improved(earlier, latest) if earlier else None
+    lowest = lowest_of(past + now)
     return Summary(
-        current,
+        latest if now else None,
         lowest,
-        band_of(stated),
-        stated,
+        band_of(latest),
+        latest,
         improved,
         None if improved is None else earlier,
-        met,
-        evidence,
+        *_quality_measure(past + now, lowest, threshold),
     )
 
 
@@ -96,24 +87,6 @@ def _findings(measurements: Sequence[Measurement], status: str) -> list[Measurem
     """The numbers of this status, or its words if it has no number."""
     found = [m for m in measurements if m.status == status]
     return [m for m in found if m.label == "QUANT"] or found
-
-
-def _latest(findings: list[Measurement]) -> Measurement:
-    if len(findings) > 1 and all(m.date_iso for m in findings):
-        return max(reversed(findings), key=lambda m: m.date_iso or "")
-    return findings[-1]
-
-
-def _taken_before(
-    current: Measurement, now: list[Measurement], follow_ups: Container[int]
-) -> list[Measurement]:
-    last_follow_up = max((i for i, m in enumerate(now) if m.start in follow_ups), default=0)
-    return [
-        m
-        for i, m in enumerate(now)
-        if m is not current
-        and (m.date_iso < current.date_iso if m.date_iso and current.date_iso else i < last_follow_up)
-    ]
 
 
 def _is_reduced(value: Measurement) -> bool | None:

@@ -40,7 +40,8 @@ def tag_by_tagger(passages: Passages, tagger: AnyTagger, pos: PosTags | None) ->
     firsts, stops = firsts + (kinds[firsts] == NEWLINE), stops - (kinds[stops - 1] == NEWLINE)
     items = passages.items.of_token[firsts]
     kept = (firsts < stops) & ~_FORBIDDEN[passages.ruling.labels[items]]
-    if "QUANT" in tagger.labels:  # a number of millimetres or of days is no LVEF
+    if "QUANT" in tagger.labels:  # millimetres, days and an amount of change are no LVEF
         is_amount = passages.grammar.mask("AMOUNT")[passages.items.symbols[items]]
+        is_amount |= passages.ruling.labels[items] == RULE_LABELS.index("CHANGE") + 1
         kept &= ~is_amount | (labels != tagger.labels.index("QUANT"))
     return Tagged(firsts[kept], stops[kept], [tagger.labels[k] for k in labels[kept].tolist()], least[kept])

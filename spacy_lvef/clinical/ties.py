@@ -2,12 +2,12 @@
 
 import re
 from bisect import bisect_left
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from ..text.grammar import Grammar, as_string, data
 from ..text.reader import Passages
 from ..text.tokens import tokenize
-from .dates import read_date
+from .dates import is_date, iso_form
 
 # The first class that a study's name has decides, so "CT angiography" is a CT.
 _METHODS = {"ECHO": "echo", "NUCLEAR": "nuclear", "MRI": "mri", "CT": "ct", "ANGIOGRAPHY": "angiography"}
@@ -76,6 +76,8 @@ class Ties:
     def _date(self, value: int, edge: int, note: int) -> tuple[str | None, str | None]:
         if not self.dates:
             return _NO_DATE
+        if value in self._column_dates:
+            return self._read_date(self._column_dates[value], note)
         if after := self.date_after(self.string, value + 1):
             self.taken.add(after.start("it"))
             return self._read_date(after.start("it"), note)
@@ -94,6 +96,17 @@ class Ties:
             return self._read_date(date, note)
         return _NO_DATE
 
+    @cached_property
+    def _column_dates(self) -> dict[int, int]:
+        """The date that heads each value's column."""
+        dates, grammar, string = {}, self.grammar, self.string
+        for table in grammar["DATED_COLUMNS"].finditer(string):
+            row = [cell.start() for cell in grammar["VALUE"].finditer(string, *table.span("values"))]
+            header = [cell.start() for cell in grammar["DATE"].finditer(string, *table.span("dates"))]
+            if len(row) == len(header):
+                dates.update(zip(row, header, strict=True))
+        return dates
+
     def _leads_to(self, name: str, date: int) -> bool:
         return bool(self.grammar[name].search(self.string, max(date - 8, 0), date + 1))
 
@@ -101,8 +114,7 @@ class Ties:
         firsts = self.passages.items.firsts
         _, (start,), (end,) = self.passages.locate(firsts[date : date + 1], firsts[date + 1 : date + 2])
         written = self.passages.texts[note][start:end]
-        is_date, iso = read_date(written)
-        return (written, iso) if is_date else _NO_DATE
+        return (written, iso_form(written)) if is_date(written) else _NO_DATE
 
 
 @lru_cache(maxsize=1024)

@@ -66,6 +66,13 @@ def _kind_table() -> Bytes:
     return table
 
 
+_MARKUP = re.compile(
+    r"[&<](?:(?<=&)(?:lt|gt|le|ge|nbsp);|(?<=<)/?(?:b|i|u|p|br|em|strong|span|div|li|td|th|tr) ?/?>)",
+    re.IGNORECASE,
+)
+_MARKUP_MEANS = {"&lt": "<", "&gt": ">", "&le": "≤", "&ge": "≥"} | dict.fromkeys(
+    ["<br", "<p>", "<li", "<tr"], "\n"
+)
 _LETTER_FOR_ZERO = re.compile(rb"o(?<=[0-9]o)(?![a-z/])")
 _FOLD = _fold_table()
 _UNFOLD = {128 + i: character for i, character in enumerate(_OWN_BYTE)}
@@ -73,6 +80,10 @@ KINDS = _kind_table().tobytes()  # a table for bytes.translate
 
 
 def fold(text: str) -> Bytes:
+    if "&" in text or "<" in text:  # `<b>25%` must not read as more than 25
+        text = _MARKUP.sub(
+            lambda markup: _MARKUP_MEANS.get(markup[0][:3].lower(), "").ljust(len(markup[0])), text
+        )
     # A CRLF is one line end, and still two characters.
     codes = np.frombuffer(text.replace("\r\n", " \n").encode("utf-32-le", "surrogatepass"), "<u4")
     folded = _FOLD.take(codes, mode="clip")

@@ -10,6 +10,7 @@ from .tokens import Indices
 _OWNERS = {
     "RIGHT_FUNCTION": "RIGHT_MENTION",
     "RIGHT_EF": "RIGHT_MENTION",
+    "SECOND_EF": "RIGHT_MENTION",
     "OTHER_ORGAN_EF": "NOT_LEFT",
     "OTHER_AFTER": "NOT_LEFT",
     "OTHER_AGAIN": "NOT_LEFT",

@@ -17,7 +17,7 @@ N_REPORTED = 4
 _LVEF, _LVSF, _QUANT, _QUAL, _OTHER_MENTION, _OTHER_VALUE, _UNTICKED, _CHANGE = range(1, 9)
 # A route says how a value was reached, so that the tagger can learn how far to trust each way.
 _FIRST, _NEXT, _BEFORE, _OF_FUNCTION, _TICKED, _COLUMN, _LISTED, _OF_STUDY = range(0, 32, 4)
-_REACH = {"it": 1, "far": 2, "later": 3}
+_REACH = {"it": 1, "near": 1, "far": 2, "later": 3}
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class _Linker:
                 continue
             self._take_levels(mention, first_level(string, mention + 1))
             if found := listed(string, mention + 1):
-                self._give(found.start(found.lastgroup or ""), _QUANT, mention, _LISTED)
+                self._take_listed(mention, found)
                 continue
             found = first_number(string, mention + 1)
             if (found and found.lastgroup == "it") or not self._take_column(mention):
@@ -105,13 +105,22 @@ class _Linker:
     ) -> None:
         """Follow a series of numbers for as long as nothing else claims them."""
         string = self.string
-        while match and not self.another_thing(string, match.end()):
+        while match:
             value = match.end() - 1
+            # "EF 35% BNP high" is terse, but in "normal EF, 35% stenosis" the number is the stenosis's.
+            if (route != _FIRST or match.lastgroup != "it") and self.another_thing(string, match.end()):
+                self.labels[value] = self.labels[value] or _OTHER_VALUE
+                return
             if mention < 0 and self.labels[value]:  # it has an owner already
                 return
             own_label = _CHANGE if self.is_change(string, value) else label
             self._give(value, own_label, mention, route + _REACH[match.lastgroup or ""])
             match, route = self.next_number(string, value + 1), route or _NEXT
+
+    def _take_listed(self, mention: int, listed: re.Match[str]) -> None:
+        for value in self.grammar["VALUE"].finditer(self.string, *listed.span()):
+            self.labels[value.start()] = _OTHER_VALUE
+        self._give(listed.start(listed.lastgroup or ""), _QUANT, mention, _LISTED)
 
     def _take_ticked(self, mention: int, options: re.Match[str]) -> None:
         grammar, string = self.grammar, self.string
