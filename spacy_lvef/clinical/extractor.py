@@ -1,17 +1,18 @@
 """The one engine behind `extract`, the command line and the spaCy pipes."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from ..errors import LvefError
 from ..learning.features import PosTags
 from ..text.windows import Window
-from .measurements import read_spans
+from .measurements import Reading, read_spans
 from .model import Model
 from .records import NOTHING, Measurement, Result
 from .summary import QUALITY_THRESHOLD, summarize
 
 MAX_NOTE_LENGTH = 20_000_000  # characters
+_TOO_LONG = f"longer than the limit of {MAX_NOTE_LENGTH:,} characters"
 _BATCH_LENGTH, _BATCH_NOTES = 4_000_000, 4096
 _READ_LENGTH = 300_000  # characters of windows read at a time, which bounds memory
 
@@ -31,27 +32,25 @@ class Extractor:
     def __call__(self, texts: Sequence[str], pos: PosTags | None = None) -> list[Result]:
         """One batch."""
         if max(map(len, texts), default=0) > MAX_NOTE_LENGTH:
-            raise LvefError(f"A note is longer than the limit of {MAX_NOTE_LENGTH:,} characters.")
-        results = [NOTHING] * len(texts)
-        reader = self.model.reader
+            raise LvefError(f"A note is {_TOO_LONG}.")
+        reader, reading = self.model.reader, Reading()
         for windows in _portions(reader.windows(texts)):
-            reading = read_spans(reader.read(texts, windows), self.model, pos)
-            for note, spans in reading.spans.items():
-                measurements = tuple([span for span in spans if isinstance(span, Measurement)])
-                summary = summarize(measurements, self.threshold, reading.timings.get(note))
-                results[note] = Result(tuple(spans), measurements, summary)
+            read_spans(reader.read(texts, windows), self.model, reading, pos)
+        results = [NOTHING] * len(texts)
+        for note, spans in reading.spans.items():
+            measurements = tuple([span for span in spans if isinstance(span, Measurement)])
+            summary = summarize(measurements, self.threshold, reading.timings.get(note))
+            results[note] = Result(tuple(spans), measurements, summary)
         return results
 
     def stream(self, texts: Iterable[str]) -> Iterator[Result]:
         batch: list[str] = []
         length = 0
         for number, text in enumerate(texts, 1):
-            if not isinstance(text, str):
+            if not isinstance(text, str) or len(text) > MAX_NOTE_LENGTH:
                 yield from self(batch)
-                raise LvefError(f"Note {number} is of type {type(text).__name__}, not a string.")
-            if len(text) > MAX_NOTE_LENGTH:
-                yield from self(batch)
-                raise LvefError(f"Note {number} is longer than the limit of {MAX_NOTE_LENGTH:,} characters.")
+                fault = _TOO_LONG if isinstance(text, str) else f"of type {type(text).__name__}, not a string"
+                raise LvefError(f"Note {number} is {fault}.")
             batch.append(text)
             length += len(text)
             if length >= _BATCH_LENGTH or len(batch) >= _BATCH_NOTES:
@@ -67,16 +66,19 @@ def extract(
 
     `model` is a pipeline's folder or name, or a weights file; without it, the shipped model reads.
     """
-    if isinstance(texts, str):
-        raise LvefError("extract() takes a list or other iterable of notes. For one note: extract([text]).")
+    # Iterating over these would read letters, keys or column names as notes.
+    if isinstance(texts, str | Mapping) or hasattr(texts, "columns"):
+        raise LvefError(
+            f"extract() takes a list or other iterable of notes, not a {type(texts).__name__}. "
+            "For one note, pass [text]; for a table, pass its text column."
+        )
     return Extractor.load(model, threshold).stream(texts)
 
 
 def _portions(windows: list[Window]) -> Iterator[list[Window]]:
-    """Runs of windows that split no note."""
     first = length = 0
-    for i, (note, start, end) in enumerate(windows):
-        if length > _READ_LENGTH and note != windows[i - 1].note:
+    for i, (_, start, end) in enumerate(windows):
+        if length > _READ_LENGTH:
             yield windows[first:i]
             first, length = i, 0
         length += end - start

@@ -32,9 +32,10 @@ class Reading:
     evidence: dict[tuple[int, int], list[float]] = field(default_factory=dict)  # by note and start
 
 
-def read_spans(passages: Passages, model: Model, pos: PosTags | None = None) -> Reading:
+def read_spans(passages: Passages, model: Model, reading: Reading, pos: PosTags | None = None) -> None:
+    """Add the passages' spans to `reading`."""
     tagged = tag_by_tagger(passages, model.tagger, pos) if model.tagger else tag_by_rules(passages)
-    texts, reading = passages.texts, Reading()
+    texts = passages.texts
     notes, starts, ends = (column.tolist() for column in passages.locate(tagged.firsts, tagged.stops))
     spans: list[Span | None] = [
         None if label in VALUE_LABELS else Span(start, end, texts[note][start:end], label)
@@ -65,7 +66,6 @@ def read_spans(passages: Passages, model: Model, pos: PosTags | None = None) -> 
     for note, span in zip(notes, spans, strict=True):
         if span is not None:
             reading.spans.setdefault(note, []).append(span)
-    return reading
 
 
 def _judge(

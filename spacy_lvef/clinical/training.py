@@ -8,7 +8,7 @@ from ..learning.calibration import fit_coefficients
 from ..learning.weights import Weights
 from ..text.reader import Reader
 from .labelled import LabelledNote
-from .measurements import read_spans
+from .measurements import Reading, read_spans
 from .model import Model
 from .records import STATUSES
 from .status import Statuses, train_status
@@ -37,7 +37,8 @@ def fit_calibration(held_back: Iterable[tuple[Model, Sequence[LabelledNote]]]) -
     """From models and notes that they weren't trained on. A value is right if its span and status are."""
     evidence, right = [], []
     for model, notes in held_back:
-        reading = read_spans(model.reader([note.text for note in notes]), model)
+        reading = Reading()
+        read_spans(model.reader([note.text for note in notes]), model, reading)
         for i, spans in reading.spans.items():
             gold = {(s["start"], s["end"], s["label"]): s.get("status") for s in notes[i].spans}
             for span in spans:

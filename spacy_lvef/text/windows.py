@@ -1,7 +1,7 @@
 """Find the stretches of each note that are worth reading: those around a cue word."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -17,6 +17,8 @@ _PAIR_DISTANCE = 110  # characters between a head and the word that makes it a c
 _SCAN_SIZE = 1 << 17  # bytes; the scan's arrays stay in the processor's cache
 # A window grows while percentages or table rows keep coming, and never ends inside a word.
 _REACH = re.compile(r"(?:[^%]{0,70}+%){0,12}+(?:[^0-9]{0,22}+[0-9]++){0,24}+\S{0,30}+(?:\s++\S{1,30}+){0,4}+")
+_LONGEST = 100_000  # characters in a window, which bounds memory
+_BREAKS = ("\n\n", "\n\r\n", ".\n", ".\r", ". ", "\n", "; ", ", ", "% ", " ")
 _REACH_BACK = 60
 _WORD_REST = re.compile(r"\S{0,30}")
 
@@ -51,6 +53,12 @@ class Cues:
         return bool(self.words or self.heads)
 
     def windows(self, texts: Sequence[str]) -> list[Window]:
+        windows = self._around_cues(texts)
+        if all(end - start <= _LONGEST for _, start, end in windows):
+            return windows
+        return [piece for window in windows for piece in _cut(texts[window.note], window)]
+
+    def _around_cues(self, texts: Sequence[str]) -> list[Window]:
         if not self:
             return [Window(note, 0, len(text)) for note, text in enumerate(texts) if text]
         windows: list[Window] = []
@@ -116,6 +124,18 @@ class Cues:
             third_letters = np.arange(128, dtype=np.uint64) << np.uint64(16)
             openings[_opening(value | (third_letters & ~mask))] = True
         return openings, masks, values, np.array([role for _, role in cues], np.uint8)
+
+
+def _cut(text: str, window: Window) -> Iterator[Window]:
+    """Pieces of a very long window, cut at the strongest break that each has."""
+    note, start, end = window
+    while end - start > _LONGEST:
+        limit = start + _LONGEST
+        places = (text.rfind(mark, limit - _LONGEST // 2, limit) for mark in _BREAKS)
+        cut = next((place + 1 for place in places if place >= 0), limit)
+        yield Window(note, start, cut)
+        start = cut
+    yield Window(note, start, end)
 
 
 def _opening(words: NDArray[np.uint64]) -> NDArray[np.intp]:

@@ -55,3 +55,10 @@ def test_summary(case):
     assert found == {name: case[name] for name in found}
     for answer in ("band", "improved", "quality_measure"):
         assert (getattr(summary, answer) is None) == (getattr(summary, f"{answer}_evidence") is None)
+
+
+@pytest.mark.parametrize("case", cases("bands"))
+def test_wording_that_invites_a_wrong_band(case):
+    summary = read(case).summary
+    wanted = {name: answer for name, answer in case.items() if name not in ("text", "miss")}
+    assert {name: getattr(summary, name) for name in wanted} == wanted

@@ -89,6 +89,12 @@ def test_readings_survive_the_ways_that_notes_are_resaved(source, change):
     assert same / len(texts) >= 0.99
 
 
+def test_a_very_long_note_loses_no_value_where_it_is_cut():
+    values = [20 + n % 50 for n in range(20_000)]
+    (result,) = extract(["".join(f"The LVEF is {value}%. " for value in values)])
+    assert [m.low for m in result.measurements] == values
+
+
 def test_extract_is_lazy():
     endless = (f"EF {20 + n % 50}%" for n in count())
     assert [result.summary.current.low for result in islice(extract(endless), 3)] == [20, 21, 22]
@@ -96,7 +102,11 @@ def test_extract_is_lazy():
 
 @pytest.mark.parametrize(
     ("texts", "message"),
-    [("EF 35%", "iterable of notes"), (["EF 35%", None], "Note 2 is of type NoneType")],
+    [
+        ("EF 35%", "iterable of notes"),
+        ({"n1": "EF 35%"}, "not a dict"),
+        (["EF 35%", None], "Note 2 is of type NoneType"),
+    ],
 )
 def test_what_is_not_a_list_of_notes_is_refused(texts, message):
     with pytest.raises(LvefError, match=message):

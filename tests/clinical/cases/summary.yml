@@ -25,7 +25,7 @@
 - {text: "PMH: HTN, CKD, cardiomyopathy with prior EF 30%.\nHere for ankle pain.", current: null, lowest: "30%", band: "reduced", improved: null, quality_measure: true}
 - {text: "Last echo 4 years ago had an EF of 60%. Will update.", current: null, lowest: "60%", band: "preserved", improved: null, quality_measure: false}
 - {text: "History of severe LV dysfunction; outside records requested.", current: null, lowest: "severe", band: "reduced", improved: null, quality_measure: true}
-- {text: "Previous echocardiograms showed EF 25% in 2017 and EF 55% in 2020. No imaging this admission.", current: null, lowest: "25%", band: "preserved", improved: null, quality_measure: true}
+- {text: "Previous echocardiograms showed EF 25% in 2017 and EF 55% in 2020. No imaging this admission.", current: null, lowest: "25%", band: "preserved", improved: true, quality_measure: true}
 - {text: "Refer for ICD if LVEF is 35% or less after three months of therapy.", current: null, lowest: null, band: null, improved: null, quality_measure: null}
 - {text: "LVEF 58% today. Hold trastuzumab if EF falls below 45%.", current: "58%", lowest: "58%", band: "preserved", improved: null, quality_measure: false}
 - {text: "EF 28% on this study. Goal EF >50% with rate control.", current: "28%", lowest: "28%", band: "reduced", improved: null, quality_measure: true}

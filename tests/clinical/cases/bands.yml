@@ -1,0 +1,67 @@
+# Model-written and model-labelled cases: notes whose wording invites a wrong band. `band` is the note's.
+- {text: "Echo 3/14/23: EF 25%. Echo 2/15/19: EF 60%.", band: reduced}
+- {text: "Echo 03/14/2023: EF 25%. Echo 02/05/2019: EF 60%.", band: reduced}
+- {text: "Echo 3/23 EF 25%, echo 2/19 EF 60%", band: reduced}
+- {text: "TTE 12/30/22: EF 20%. TTE 1/1/20: EF 55%.", band: reduced}
+- {text: "Echo today EF 25%. TTE 6/14/2018: LVEF 60%.", band: reduced}
+- {text: "Echo today EF 25%.\nPrior studies:\nEcho: EF 60%", band: reduced}
+- {text: "Assessment: New HFrEF, EF 20%.\nEcho (2017):\nLV normal in size.\nLVEF 60-65%.", band: reduced}
+- {text: "PMH: HFrEF (EF 25%, down from 55%)", band: reduced}
+- {text: "Most recent EF 30%, prior 55%.", band: reduced}
+- {text: "CHF (last EF 25%, previously 55%).", band: reduced}
+- {text: "PMH: HFimpEF (EF 55%, was 20%)", band: preserved, improved: true}
+- {text: "Component 03/22/2023 06/20/2020 01/15/2019\nLVEF 25 40 55", band: reduced}
+- {text: "LVEF 25%.\nNormal values: LVEF 55-70%, LVIDd 3.5-5.6 cm", band: reduced}
+- {text: "Left Ventricle - Ejection Fraction: 20% to 25% >= 55%", band: reduced}
+- {text: "LVEF 62%.\nNormal 52-72%, Mildly abnormal 41-51%, Moderately abnormal 30-40%, Severely abnormal <30%", band: preserved}
+- {text: "TTE showed EF 30%.\nDischarge Instructions:\nA healthy heart has an ejection fraction of 55-65%.", band: reduced}
+- {text: "EF 25% (60% is normal).", band: reduced}
+- {text: "EF 25%, normal being 55%.", band: reduced}
+- {text: "EF 25%. We hope to get it back to 50%.", band: reduced}
+- {text: "s/p living donor kidney transplant, EF 35%.", band: reduced}
+- {text: "Deceased donor renal transplant 2018 with EF 30%.", band: reduced}
+- {text: "34-year-old mother of two with peripartum cardiomyopathy, EF 25%.", band: reduced}
+- {text: "Updated wife regarding EF of 20%.", band: reduced}
+- {text: "Son was told the EF is 15%.", band: reduced}
+- {text: "Family history: brother with DCM. Patient's EF is 30%.", band: reduced}
+- {text: "ICD placed 2019 for EF <30%.", band: reduced}
+- {text: "Started on milrinone for EF <15%.", band: reduced}
+- {text: "Given EF <35%, will refer for ICD.", band: reduced}
+- {text: "Needs ICD because LVEF ≤35% after 3 months of GDMT.", band: reduced}
+- {text: "Will start Entresto if BP tolerates as EF 25%.", band: reduced}
+- {text: "Pacing induced CM from RV pacing (EF 30%).", band: reduced}
+- {text: "RV pacing 95% with EF 30%.", band: reduced}
+- {text: "Acute cholecystitis, gallbladder wall thickening, EF 25%, high surgical risk.", band: reduced}
+- {text: "The left ventricle is normal in size. The ejection fraction is 61%.\nThe right ventricle is severely dilated. There is dyskinesis of the free wall. The ejection fraction is 29%.", band: preserved}
+- {text: "The right ventricle is dilated. Its ejection fraction is 30%.", band: null}
+- {text: "Left and right ventricular ejection fractions were 25% and 52%, respectively.", band: reduced}
+- {text: "LV/RV EF 25%/50%", band: reduced}
+- {text: "LV and RV EF were 55% and 32%, respectively.", band: preserved}
+- {text: "RVEF/LVEF 35%/60%", band: preserved, quality_measure: false}
+- {text: "LVEF/RVEF: 25/50%", band: reduced}
+- {text: "RIGHT VENTRICLE: The cavity is dilated. Wall thickness is normal. TAPSE 1.2 cm. Systolic function is severely reduced.", band: null}
+- {text: "LVEF decreased by 12% to 48%.", band: mildly_reduced}
+- {text: "EF improved by 15% to 50%.", band: preserved}
+- {text: "LVEF fell by 10% to 52% on trastuzumab.", band: preserved}
+- {text: "LVEF declined >10% from baseline.", band: null}
+- {text: "LVEF <40%: No", band: null}
+- {text: "Moderate or severe LV systolic dysfunction: No", band: null}
+- {text: "HFpEF on 40% FiO2.", band: null}
+- {text: "HFpEF, 40% ventimask.", band: null}
+- {text: "Normal EF, 35% PVC burden.", band: preserved}
+- {text: "EF 35% BNP elevated", band: reduced}
+- {text: "At risk for severe LV dysfunction.", band: null}
+- {text: "Cardiac rehab covers EF 35% or less.", band: null}
+- {text: "EF failed to improve above 35%.", band: null}
+- {text: "Less than normal EF.", band: indeterminate}
+- {text: "EF is far from normal.", band: null}
+- {text: "LVEF: <b>25%</b>", band: reduced}
+- {text: "EF &lt;20%", band: reduced}
+- {text: "EF&nbsp;25%", band: reduced}
+- {text: "EF 35 - 2019", band: reduced}
+- {text: "Dobutamine echo: EF 25% at baseline, increasing to 45% at peak dose.", band: reduced, improved: null}
+- {text: "Stress echo: resting EF 35%, peak EF 55%.", band: reduced, improved: null}
+- {text: "EF was 25% in 2019 and improved to 55% in 2022.", band: preserved, improved: true}
+- {text: "History of EF 20%, recovered to 55%.", band: preserved, improved: true}
+- {text: "EF 20% on admission, 55% at discharge.", band: preserved, improved: true}
+- {text: "EF 38% by M-mode and 45% by Simpson's.", band: mildly_reduced, improved: null}
