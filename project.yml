@@ -27,7 +27,7 @@ commands:
       # A folder's checksum takes in its __pycache__, so that is filled before any is taken.
       - python -m compileall -q spacy_lvef
       - python -m spacy_lvef.study convert "${vars.corpus}" assets/real output/corpus
-    deps: ["${vars.corpus}", assets/real, spacy_lvef/clinical, spacy_lvef/study]
+    deps: ["${vars.corpus}", assets/real, spacy_lvef/clinical, spacy_lvef/labelled, spacy_lvef/study]
     outputs: [output/corpus]
 
   - name: configure
@@ -77,6 +77,7 @@ commands:
       - spacy_lvef/learning
       - spacy_lvef/clinical
       - spacy_lvef/components
+      - spacy_lvef/labelled
       - spacy_lvef/pretrained
     outputs: [output/models]
 
@@ -91,6 +92,8 @@ commands:
       - spacy_lvef/learning
       - spacy_lvef/clinical
       - spacy_lvef/components
+      - spacy_lvef/labelled
+      - spacy_lvef/adapting
       - spacy_lvef/study
     outputs: [output/scores.json]
 

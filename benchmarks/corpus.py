@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from spacy_lvef.clinical.labelled import LabelledNote
-from spacy_lvef.study.labelled_files import read_labelled
+from spacy_lvef.labelled.files import read_labelled
 
 SHORT = 200  # characters
 _SENTENCE = re.compile(r"\S.*?(?:\.\s|\n|$)")

@@ -9,10 +9,10 @@ from itertools import cycle
 from pathlib import Path
 from typing import Any
 
+from spacy_lvef.adapting.methods import METHODS
 from spacy_lvef.clinical.labelled import LabelledNote
 from spacy_lvef.clinical.numbers import parse_number
 from spacy_lvef.study import metrics
-from spacy_lvef.study.methods import METHODS
 from spacy_lvef.study.real import write_notes
 
 from .bench import ROOT, Bench, Case, Task, Timings, require

@@ -10,11 +10,11 @@ import numpy as np
 import pycrfsuite
 
 from spacy_lvef.clinical.labelled import LabelledNote
+from spacy_lvef.labelled.metrics import LABELS
 from spacy_lvef.learning.bio import to_spans
 from spacy_lvef.learning.features import featurize
 from spacy_lvef.learning.trainer import Settings, Trainer
 from spacy_lvef.learning.weights import NO_FEATURE, Slots
-from spacy_lvef.study.metrics import LABELS
 from spacy_lvef.text.reader import Reader
 
 from . import Spans, System

@@ -67,7 +67,7 @@ def train(
     method: str, source: list["LabelledNote"], target: list["LabelledNote"], model: Path
 ) -> dict[str, Any]:
     """Ten passes, from texts to weights. The time includes the source model, if the method has one."""
-    from spacy_lvef.study.methods import Methods
+    from spacy_lvef.adapting.methods import Methods
 
     start = perf_counter()
     trained = Methods(source, target).model(method)

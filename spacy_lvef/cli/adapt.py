@@ -12,8 +12,8 @@ from .labelled import Labelled, print_table, read_notes, score_cells
 from .messages import say
 
 if TYPE_CHECKING:
-    from ..study.adaptation import Adapted
-    from ..study.coverage import Coverage
+    from ..adapting.adaptation import Adapted
+    from ..adapting.coverage import Coverage
 
 
 def adapt(
@@ -32,9 +32,9 @@ def adapt(
     """
     from tqdm import tqdm
 
+    from ..adapting.model_folder import check_destination, save_pipeline
     from ..clinical.model import Model
-    from ..study import adaptation
-    from ..study.model_folder import check_destination, save_pipeline
+    from ..adapting import adaptation
     from ..text.reader import Reader
 
     base, base_name = Model.load(model), "the starting model" if model else "the shipped model"
@@ -61,7 +61,7 @@ def adapt(
 
 
 def _name_spans(coverage: "Coverage") -> None:
-    from ..study.labelled_files import describe
+    from ..labelled.files import describe
 
     for spans, remark in (
         (coverage.outside, "is far from every known word for the EF, so training read further to learn it"),
@@ -73,7 +73,7 @@ def _name_spans(coverage: "Coverage") -> None:
 
 
 def _print_candidates(adapted: "Adapted", base_name: str) -> None:
-    from ..study.adaptation import UNCHANGED
+    from ..adapting.adaptation import UNCHANGED
 
     rows = [[f"Spans, in {adapted.folds}-fold cross-validation", "precision", "recall", "F1", ""]]
     for candidate, score in adapted.tried.items():
@@ -84,7 +84,7 @@ def _print_candidates(adapted: "Adapted", base_name: str) -> None:
 
 
 def _print_change(adapted: "Adapted") -> None:
-    from ..study.metrics import LABELS
+    from ..labelled.metrics import LABELS
 
     before, after = adapted.before, adapted.after
     rows = [[n, score_cells(before[n])[2], score_cells(after[n])[2], f"{after[n].gold:,}"] for n in after]

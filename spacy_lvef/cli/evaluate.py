@@ -11,7 +11,7 @@ from .labelled import Labelled, print_table, read_notes, score_cells
 from .messages import say
 
 if TYPE_CHECKING:
-    from ..study.mistakes import Mistake
+    from ..labelled.mistakes import Mistake
 
 _CONTEXT = 40  # characters on each side
 
@@ -26,8 +26,8 @@ def evaluate(
     """Score a model on labelled notes, and list its errors."""
     from ..clinical.model import Model
     from ..io.output import open_output
-    from ..study.metrics import MEASURES, predict, score_all
-    from ..study.mistakes import find_mistakes
+    from ..labelled.metrics import MEASURES, predict, score_all
+    from ..labelled.mistakes import find_mistakes
 
     if ruler and model:
         raise LvefError("Give --ruler or --model, not both.")

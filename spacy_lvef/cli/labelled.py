@@ -13,7 +13,7 @@ from .messages import counted, say
 if TYPE_CHECKING:
     from ..clinical.labelled import LabelledNote
     from ..clinical.model import Model
-    from ..study.metrics import Score
+    from ..labelled.metrics import Score
 
 Labelled = Annotated[
     Path,
@@ -25,8 +25,8 @@ Labelled = Annotated[
 
 def read_notes(path: Path, model: "Model") -> list["LabelledNote"]:
     """Every fault gets its line, so that one round of corrections is enough."""
-    from ..study.labelled_files import BadLabels, read_labelled
-    from ..study.metrics import LABELS
+    from ..labelled.files import BadLabels, read_labelled
+    from ..labelled.metrics import LABELS
 
     labels = dict.fromkeys(LABELS + (model.tagger.labels if model.tagger else ()))
     passed_over: Counter[str] = Counter()

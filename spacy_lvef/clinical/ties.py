@@ -99,7 +99,8 @@ class Ties:
     @cached_property
     def _column_dates(self) -> dict[int, int]:
         """The date that heads each value's column."""
-        dates, grammar, string = {}, self.grammar, self.string
+        dates: dict[int, int] = {}
+        grammar, string = self.grammar, self.string
         for table in grammar["DATED_COLUMNS"].finditer(string):
             row = [cell.start() for cell in grammar["VALUE"].finditer(string, *table.span("values"))]
             header = [cell.start() for cell in grammar["DATE"].finditer(string, *table.span("dates"))]

@@ -1,1 +1,1 @@
-"""Labelled notes, scores, adaptation to a site, and the replication of the paper."""
+"""The replication of the paper, and the training and scoring of the shipped model."""

@@ -6,11 +6,11 @@ from pathlib import Path
 import srsly
 import typer
 
+from ..adapting.methods import METHODS
 from ..errors import LvefError
 from ..io.extras import require
 from . import real
 from .corpora import PARTS, Corpus, read_corpus
-from .methods import METHODS
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None

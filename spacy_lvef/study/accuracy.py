@@ -15,8 +15,8 @@ from matplotlib.figure import Figure
 from ..clinical.labelled import LabelledNote, read_marked
 from ..clinical.model import Model
 from ..clinical.records import VALUE_LABELS
-from .labelled_files import read_labelled
-from .metrics import LABELS, Spans, count, predict, score
+from ..labelled.files import read_labelled
+from ..labelled.metrics import LABELS, Spans, count, predict, score
 from .report import table
 from .significance import interval, resampled_f1
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from ..clinical.labelled import LabelledNote
 from ..errors import LvefError
+from ..labelled.files import read_labelled
+from ..labelled.metrics import LABELS
 from . import real
-from .labelled_files import read_labelled
-from .metrics import LABELS
 from .schemes import Scheme, echo_scheme, notes_scheme
 
 PARTS = ("echo_train", "echo_test", "notes_train", "notes_test")

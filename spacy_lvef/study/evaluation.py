@@ -8,12 +8,12 @@ from typing import Any
 import spacy
 from spacy.language import Language
 
+from ..adapting.methods import METHODS
 from ..clinical.labelled import LabelledNote
 from ..clinical.model import Model
 from ..components.corpus import spans_of
+from ..labelled.metrics import Counts, Spans, count, exact, predict, score
 from .corpora import RELABELLED_TEST, Corpus, scheme_of
-from .methods import METHODS
-from .metrics import Counts, Spans, count, exact, predict, score
 from .schemes import ALL, CONCEPTS
 from .significance import errors, interval, pairwise_tests, resampled_f1
 

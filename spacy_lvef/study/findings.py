@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from .methods import METHODS
+from ..adapting.methods import METHODS
 from .schemes import ALL
 
 BASELINES = ("src_only", "tgt_only", "union")

@@ -6,8 +6,8 @@ from typing import Any
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, ScalarFormatter
 
+from ..adapting.methods import METHODS
 from .evaluation import SYSTEMS
-from .methods import METHODS
 from .schemes import ALL
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.

@@ -25,7 +25,7 @@ import srsly
 from ..clinical.labelled import LabelledNote
 from ..errors import LvefError
 from ..io.output import open_output
-from .labelled_files import read_labelled
+from ..labelled.files import read_labelled
 
 SPLITS = ("train", "dev", "test")
 _DOWNLOADS_AT_ONCE = 8

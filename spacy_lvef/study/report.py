@@ -8,12 +8,12 @@ from typing import Any
 
 import srsly
 
+from ..adapting.methods import METHODS
 from ..clinical.labelled import LabelledNote
 from . import paper, plots
 from .corpora import PARTS, Corpus
 from .evaluation import SYSTEMS
 from .findings import ADAPTED, halving, judge
-from .methods import METHODS
 from .schemes import ALL, CONCEPTS
 from .significance import LEVEL, RESAMPLES
 

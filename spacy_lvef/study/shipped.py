@@ -14,10 +14,10 @@ from ..clinical.augmentation import augment
 from ..clinical.labelled import LabelledNote, read_marked
 from ..clinical.model import SHIPPED, Model
 from ..clinical.training import fit_calibration, fit_status, labels_of
+from ..labelled.files import read_labelled
 from ..learning.trainer import Settings, Trainer
 from ..text.reader import Reader
 from ..text.windows import Cues
-from .labelled_files import read_labelled
 
 TRAINING_FOLDERS = ("echo_train", "notes_train", "extra_train")
 # These narratives dwell on rare wordings. They help status, but made the tagger guess on real prose.
@@ -29,10 +29,8 @@ _CLEARANCE = 250  # characters from the nearest window
 
 def train(notes: Sequence[LabelledNote], status_notes: Sequence[LabelledNote]) -> Model:
     """The model of all the notes, with its confidence calibrated by cross-validation."""
-    held_back = (
-        (_fit([note for i, note in enumerate(notes) if i % _FOLDS != fold], status_notes), notes[fold::_FOLDS])
-        for fold in range(_FOLDS)
-    )
+    rests = ([note for i, note in enumerate(notes) if i % _FOLDS != fold] for fold in range(_FOLDS))
+    held_back = ((_fit(rest, status_notes), notes[fold::_FOLDS]) for fold, rest in enumerate(rests))
     return replace(_fit(notes, status_notes), calibration=fit_calibration(held_back))
 
 
@@ -62,7 +60,7 @@ def main(real_training_file: Path, corpus: Path = Path("assets/corpus"), output:
     notes += [note for folder in TRAINING_FOLDERS for note in read_marked(corpus / folder)]
     status_notes = read_marked(corpus / STATUS_FOLDER)
     output.write_bytes(train(notes, status_notes).to_bytes())
-    print(f"Trained on {len(notes + status_notes):,} documents. Wrote {output} ({output.stat().st_size / 1e6:.1f} MB).")
+    print(f"Trained on {len(notes + status_notes):,} documents, and wrote {output}.")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
 
-from .metrics import Counts, rates
+from ..labelled.metrics import Counts, rates
 
 LEVEL = 0.05
 RESAMPLES = 2000

@@ -11,8 +11,8 @@ import spacy
 from spacy.cli.package import package
 
 from ..errors import LvefError
+from ..labelled.spacy_corpus import create_reader
 from .corpora import Corpus
-from .spacy_corpus import create_reader
 
 
 def build_wheel(pipeline: Path, corpus: Path, output: Path) -> Path:

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 import spacy
 
+from spacy_lvef.adapting.model_folder import save_pipeline
 from spacy_lvef.clinical.labelled import from_marks
 from spacy_lvef.clinical.model import Model
 from spacy_lvef.components.base import LvefPipe
-from spacy_lvef.study.model_folder import save_pipeline
 
 
 def records(*marked):

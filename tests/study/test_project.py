@@ -12,8 +12,8 @@ import pytest
 import srsly
 from spacy.util import is_package, load_config
 
+from spacy_lvef.adapting.methods import METHODS
 from spacy_lvef.study.corpora import PARTS
-from spacy_lvef.study.methods import METHODS
 
 ROOT = Path(__file__).parents[2]
 DOCUMENTS = 30

@@ -11,8 +11,8 @@ from spacy.tokens import DocBin
 from spacy_lvef import LvefError
 from spacy_lvef.clinical.labelled import from_marks
 from spacy_lvef.components.corpus import to_doc
-from spacy_lvef.study.labelled_files import BadLabels, read_labelled
-from spacy_lvef.study.metrics import LABELS
+from spacy_lvef.labelled.files import BadLabels, read_labelled
+from spacy_lvef.labelled.metrics import LABELS
 
 TEXT = "Mr Quorvath, café owner.\nEjection\nfraction 35-40% today."
 OFFSETS = [(25, 42, "LVEF"), (43, 49, "QUANT")]

@@ -5,8 +5,8 @@ import pytest
 
 from spacy_lvef.clinical.labelled import LabelledNote, from_marks
 from spacy_lvef.clinical.model import Model
-from spacy_lvef.study.labelled_files import read_labelled
-from spacy_lvef.study.metrics import LABELS, count, predict, score, score_all
+from spacy_lvef.labelled.files import read_labelled
+from spacy_lvef.labelled.metrics import LABELS, count, predict, score, score_all
 
 SHARED = Path(__file__).parents[3] / "shared"
 

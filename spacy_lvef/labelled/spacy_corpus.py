@@ -10,7 +10,7 @@ from spacy.util import registry
 
 from ..components.corpus import to_doc
 from ..errors import LvefError
-from .labelled_files import read_labelled
+from .files import read_labelled
 
 
 @registry.readers("spacy_lvef.Corpus.v1")

@@ -11,12 +11,12 @@ from ..clinical.labelled import LabelledNote
 from ..clinical.model import Model
 from ..clinical.training import fit_calibration
 from ..errors import LvefError
+from ..labelled.metrics import Score, Spans, count, predict, score, score_all, values_have
 from ..learning.tagger import Tagger
 from ..learning.trainer import Settings
 from .coverage import Coverage, check_coverage, covering_reader
 from .decoys import make_decoys
 from .methods import METHODS, Methods
-from .metrics import Score, Spans, count, predict, score, score_all, values_have
 
 FOLDS = 5
 _FEWEST_FOLDS = 3  # one to score on, and two to choose the method by

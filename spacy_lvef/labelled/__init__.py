@@ -1,0 +1,1 @@
+"""Labelled notes: reading their files, and scoring a model against them."""

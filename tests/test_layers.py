@@ -1,0 +1,25 @@
+"""Each folder imports only from those before it, and the engine never imports spaCy."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+PACKAGE = Path(__file__).parents[1] / "spacy_lvef"
+LAYERS = ["text", "learning", "clinical", "components", "io", "labelled", "adapting", "study", "cli"]
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_imports_go_one_way(layer):
+    imported = set()
+    for path in (PACKAGE / layer).rglob("*.py"):
+        dots = len(path.relative_to(PACKAGE).parts)
+        imported.update(re.findall(rf"from \.{{{dots}}}(\w+)", path.read_text("utf-8")))
+    assert imported <= {"errors", *LAYERS[: LAYERS.index(layer) + 1]}
+
+
+def test_extract_does_without_spacy():
+    code = "import sys, spacy_lvef; list(spacy_lvef.extract(['EF 35%'])); sys.exit('spacy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
