@@ -32,9 +32,9 @@ def adapt(
     """
     from tqdm import tqdm
 
+    from ..adapting import adaptation
     from ..adapting.model_folder import check_destination, save_pipeline
     from ..clinical.model import Model
-    from ..adapting import adaptation
     from ..text.reader import Reader
 
     base, base_name = Model.load(model), "the starting model" if model else "the shipped model"
