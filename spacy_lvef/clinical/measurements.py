@@ -52,7 +52,7 @@ def read_spans(passages: Passages, model: Model, reading: Reading, pos: PosTags 
             if label == "QUANT":
                 number, grade, of = parse_number(texts[note][whole]), None, "LVEF"
             else:
-                grade = INDETERMINATE if status == "negated" else parse_grade(text)
+                grade = INDETERMINATE if status == "negated" else parse_grade(texts[note][whole])
                 number, of = _NO_NUMBER, mention.label if mention else "LVSF"
             if number is None or (mention is None and marks_mentions and not passages.ruling.routes[item]):
                 continue

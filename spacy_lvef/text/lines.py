@@ -25,6 +25,7 @@ def settle_lines(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> tuple[To
     before, after = symbols[ends - 1], symbols[ends + 1]
     repeated, blank_next = before == grammar.symbol("BREAK"), after == grammar.symbol("BREAK")
     unfinished = grammar.mask("UNFINISHED")[before] | grammar.mask("CONTINUES")[after]
+    unfinished &= ~(grammar.mask("NEGATION")[before] & grammar.mask("ANSWER_MARK")[symbols[ends - 2]])
     unfinished |= grammar.mask("DASH")[before] & grammar.mask("FIGURE_END")[symbols[ends - 2]]
     unfinished |= grammar.mask("ADJECTIVE")[before] & grammar.mask("BEFORE_ADJECTIVE")[symbols[ends - 2]]
     wrapped = unfinished | (_is_full(tokens, symbols, ends, grammar) & ~_opens_item(symbols, ends, grammar))

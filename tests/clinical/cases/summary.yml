@@ -51,7 +51,7 @@
 - {text: "History of severely reduced LV function from alcohol. Now abstinent, and today's echo shows normal LV function.", current: "normal", lowest: "severely reduced", band: "preserved", improved: true, quality_measure: true}
 - {text: "Prior EF 22%. On the current study LV systolic function is preserved.", current: "preserved", lowest: "22%", band: "preserved", improved: true, quality_measure: true}
 - {text: "Previously had moderate LV dysfunction. Current LVEF is 53%.", current: "53%", lowest: "53%", band: "preserved", improved: true, quality_measure: true}
-- {text: "Studies this admission, newest first:\nTTE 5/28/2023: EF 52%\nTTE 5/16/2023: EF 32%", current: "52%", lowest: "32%", band: "preserved", improved: true, quality_measure: true, miss: "dated studies of this admission are read as historical"}
+- {text: "Studies this admission, newest first:\nTTE 5/28/2023: EF 52%\nTTE 5/16/2023: EF 32%", current: "52%", lowest: "32%", band: "preserved", improved: true, quality_measure: true}
 - {text: "The LVEF was 55% on arrival. On day 3 he developed shock, and a repeat study showed an LVEF of 20%.", current: "20%", lowest: "20%", band: "reduced", improved: false, quality_measure: true}
 - {text: "Past history: myocarditis with EF 18%, later EF 50% on treatment.\n\nStopped his medications in the spring. Echo today: EF 35%.", current: "35%", lowest: "18%", band: "reduced", improved: false, quality_measure: true}
 - {text: "LVEF is 45-50% today, up from 25-30% a year ago; ICD is indicated only if EF is <35%.", current: "45-50%", lowest: "25-30%", band: "indeterminate", improved: true, quality_measure: true}
