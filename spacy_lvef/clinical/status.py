@@ -53,7 +53,7 @@ _TIMINGS = {
     "AT_ONSET": Timing.EARLIER,
 }
 _TIMED = np.array([SCOPES.index(name) for name in _TIMINGS])
-_PASSES, _CAP = 8, 0.01
+_PASSES, _CAP = 15, 0.003
 
 
 class Statuses:
