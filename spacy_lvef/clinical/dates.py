@@ -1,6 +1,7 @@
 """Dates as written. Many can be read in several ways, and only what holds in all of them is used."""
 
 import re
+from calendar import monthrange
 from datetime import date
 from functools import lru_cache
 from itertools import product
@@ -36,6 +37,29 @@ def is_before(first: str | None, second: str | None) -> bool:
         return False
     pairs = [(a, b) for a, b in zip(_readings(first), _readings(second), strict=True) if a and b]
     return bool(pairs) and all(_precedes(a, b) for a, b in pairs)
+
+
+def possible_days(text: str | None, written: date | None, order: str | None) -> tuple[date, date] | None:
+    """The first and last day that a date can mean, up to the day of its note. `order` is "mdy" or "dmy"."""
+    if not text:
+        return None
+    readings = _readings(text)
+    in_order = [day for day, habit in zip(readings, _HABITS, strict=True) if habit[0] == (order == "dmy")]
+    days = list(filter(None, in_order if order and any(in_order) else readings))
+    # Of an impossible day, the year still holds.
+    days = days or [(int(year),) for year in re.findall(r"\d{4}", text) if int(year) in _YEARS]
+    spans, limit = [], written or date.max
+    for year, *rest in days:
+        if year == _NO_YEAR:
+            if written is None:
+                return None
+            year = written.year - (rest > [written.month, written.day])
+        months = rest[:1] or [1, 12]
+        length = monthrange(year, months[-1])[1]
+        within = [min(day, length) for day in rest[1:]] or [1, length]
+        if (first := date(year, months[0], within[0])) <= limit:
+            spans.append((first, min(limit, date(year, months[-1], within[-1]))))
+    return (min(first for first, _ in spans), max(last for _, last in spans)) if spans else None
 
 
 def _precedes(first: _Day, second: _Day) -> bool:

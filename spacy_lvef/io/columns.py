@@ -29,8 +29,15 @@ USUAL_NAMES = {
         "date datetime",
     ),
 }
+_WEAK_NAMES = USUAL_NAMES["text"][1].split()  # these often hold a type or a remark
+_SURE_NAMES = {name for ranks in USUAL_NAMES.values() for name in " ".join(ranks).split()} - {*_WEAK_NAMES}
 # OMOP and MIMIC-III have a date that is always filled, and beside it a time that sometimes is.
 _TIME_BESIDE = {"notedate": "notedatetime", "chartdate": "charttime"}
+_LINE_NAMES = ("line", "linenum", "linenumber", "lineno", "noteline")  # Epic splits a note over rows
+_MAY_HOLD_TEXT = re.compile(
+    r"(te?xt|report|note|narrative|finding|impression|conclusion|interpretation|result|summary|dictation|"
+    r"body|content)s?\d*$"
+)
 _NOT_A_NAME = re.compile(r"^\W*\d|[%\n]|(?<!Unnamed:) \d|\s.*[.!]$|(\S+\s+){4}\S|.{65}")
 
 
@@ -49,10 +56,11 @@ class Layout:
     patient: int | None = None
     date: int | None = None
     time: int | None = None
+    line: int | None = None
 
     @property
     def used(self) -> list[int]:
-        wanted = {self.text, self.id, self.patient, self.date, self.time, *self.kept}
+        wanted = {self.text, self.id, self.patient, self.date, self.time, self.line, *self.kept}
         return sorted(position for position in wanted if position is not None)
 
 
@@ -86,10 +94,17 @@ class Columns:
             date = self._one("date", names, table, self.patient_and_date == "required")
         if date is not None and (beside := _TIME_BESIDE.get(plain(names[date]))):
             time = next(iter(_called(beside, names)), None)
-        return Layout(tuple(names), text, self._one("id", names, table), kept, patient, date, time)
+        line = next((i for i, name in enumerate(names) if plain(name) in _LINE_NAMES and i != text), None)
+        note = self._one("id", names, table)
+        return Layout(
+            tuple(names), text, note, kept, patient, date, time, None if note in (None, line) else line
+        )
 
     def _one(self, role: str, names: Sequence[str], table: str, required: bool = False) -> int | None:
         found, given, option = self.matches(role, names), getattr(self, role), self.option.format(role)
+        if role == "text" and given is None and found and plain(names[found[0]]) in _WEAK_NAMES:
+            hinted = (i for i, name in enumerate(names) if _MAY_HOLD_TEXT.search(plain(name)))
+            found = sorted({*found, *(i for i in hinted if are_names([names[i]]))})
         if len(found) > 1:
             rivals = [names[i] for i in found]
             fix = f"Choose one with {option}" if len(set(rivals)) > 1 else "Rename one"
@@ -122,7 +137,8 @@ def _called(name: str, names: Sequence[str]) -> list[int]:
 
 
 def _listing(names: Sequence[str]) -> str:
-    if isinstance(names, FirstRow) and not are_names(names):
+    is_header = any(plain(name) in _SURE_NAMES for name in names) or not any(" " in name for name in names)
+    if isinstance(names, FirstRow) and not (is_header and are_names(names)):
         return (
             f"Its first row has {len(names)} cells that may be data, not column names. Is the header missing?"
         )

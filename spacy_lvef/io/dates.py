@@ -6,7 +6,6 @@ from datetime import date, datetime
 from functools import lru_cache
 from typing import Any
 
-from ..clinical.records import Measurement
 from ..errors import LvefError
 from .notes import as_text, is_missing
 
@@ -22,13 +21,6 @@ def parse_date(cell: Any, order: str | None) -> datetime | None:
     if isinstance(cell, date):
         return datetime(cell.year, cell.month, cell.day)
     return None if is_missing(cell) else _parse(as_text(cell).strip()[:100], order)
-
-
-def own_date(value: Measurement, written: datetime | None) -> str | None:
-    """The date that the text gives a value, if that is before the day of the note."""
-    if value.date_iso and (written is None or value.date_iso < written.isoformat()[: len(value.date_iso)]):
-        return value.date_iso
-    return None
 
 
 @lru_cache(maxsize=1 << 12)

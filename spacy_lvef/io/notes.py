@@ -1,5 +1,6 @@
 """A batch of notes with the cells that travel beside them."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -8,10 +9,12 @@ from typing import Any, NamedTuple
 import orjson
 
 from ..clinical.extractor import MAX_NOTE_LENGTH
+from ..errors import LvefError
 from .columns import Layout, plain
 
 BATCH_CHARACTERS = 4 << 20
 BATCH_NOTES = 4096
+_ID = re.compile(r"\w|(?=.*\d)[\w.:/\\#{}-]{1,200}")
 
 
 class BadRow(NamedTuple):
@@ -35,8 +38,9 @@ class Notes:
     bad: list[BadRow] = field(default_factory=list)
 
     def reject(self, index: int, reason: str) -> None:
-        number, note = self.numbers[index], as_text(self.ids[index])[:200]
-        where = f"{self.place}{number} (note {note})" if self.place else note
+        number, note = self.numbers[index], as_text(self.ids[index])
+        named = f" (note {note})" if looks_like_id(note) else ""
+        where = f"{self.place}{number}{named}" if self.place else note
         self.bad.append(BadRow(number, f"{where}: {reason}"))
 
     def drop_unreadable(self) -> None:
@@ -68,6 +72,11 @@ class Parsed(list[Notes]):
 TOO_LONG = f"the note is longer than the limit of {MAX_NOTE_LENGTH:,} characters"
 
 
+def looks_like_id(cell: str) -> bool:
+    """False for what may be a piece of a note, which no message may quote."""
+    return bool(_ID.fullmatch(cell))
+
+
 def fault_of(text: object) -> str | None:
     if not isinstance(text, str):
         return f"the note is of type {type(text).__name__}, not text"
@@ -84,6 +93,13 @@ def gather(
     arrow_types: list[Any] | None = None,
 ) -> Notes:
     """Make a batch from `column`, which gives a new list of the cells at a position."""
+    if layout.line is not None:
+        for number, cell in zip(numbers, column(layout.line), strict=True):
+            if (line := as_identifier(cell)).isdecimal() and line.lstrip("0") not in ("", "1"):
+                raise LvefError(
+                    f"{place}{number}: notes are split over rows by {layout.names[layout.line]}, which can"
+                    " cut a value off. Join each note's rows, or rename that column if they are whole notes."
+                )
     ids = [None] * len(numbers) if layout.id is None else column(layout.id)
     if layout.id is None or (arrow_types is None and (None in ids or "" in ids)):
         ids = [f"{file}:{n}" if cell in (None, "") else cell for n, cell in zip(numbers, ids, strict=True)]

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..clinical.extractor import Extractor
 from ..clinical.summary import QUALITY_THRESHOLD
+from ..errors import LvefError
 from .extras import require
 from .frames import frame_layout, frame_rows
 from .notes import BATCH_NOTES
@@ -29,6 +30,10 @@ def extract(
     The id and the kept columns keep their types. With no id column, `id` is the frame's index.
     """
     pandas = require("pandas", "pandas")
+    if isinstance(frame, pandas.Series):
+        frame = frame.to_frame(text_column or "text")
+    if not isinstance(frame, pandas.DataFrame):
+        raise LvefError(f"Give a pandas DataFrame or Series of notes, not a {type(frame).__name__}.")
     keep = [keep] if isinstance(keep, str) else keep
     layout, schema = frame_layout(frame.columns, text_column, id_column, keep), schema_of(per_note)
     ids = pandas.Series(frame.index.to_flat_index()) if layout.id is None else frame.iloc[:, layout.id]

@@ -45,6 +45,30 @@ HISTORIES = {
         ["LVEF 30%.", "The ejection fraction is reduced."],
         "30%,1,30%,1,reduced,,true",
     ),
+    "old echo with no ISO date": (
+        ["LVEF 55%.", "TTE 03/04/2019: EF 25%."],
+        "55%,1,25%,2,preserved,true,true",
+    ),
+    "old echo with a short year": (
+        ["LVEF 55%.", "Echo 3/1/19 showed EF 25%."],
+        "55%,1,25%,2,preserved,true,true",
+    ),
+    "newer dated history": (
+        ["LVEF 60%.", "HFrEF, last EF 20% (TTE 5/2021)."],
+        "20%,2,20%,2,reduced,false,true",
+    ),
+    "copied over a later echo": (
+        ["Echo: LVEF 25%.", "Echo: LVEF 55%.", "67M with CHF (EF 25%), here today for knee pain."],
+        "55%,2,25%,1,preserved,true,true",
+    ),
+    "the same value anew": (
+        ["Echo: LVEF 25%.", "Echo: LVEF 55%.", "LVEF is now 25%."],
+        "25%,3,25%,1,reduced,false,true",
+    ),
+    "the newest word": (
+        ["LVEF 30%.", "LV systolic function is normal.", "LV systolic function is reduced."],
+        "reduced,3,30%,1,indeterminate,,true",
+    ),
     "copied forward for years": (
         ["LVEF 25%."] * 10 + ["LVEF 55%."] * 10,
         "55%,20,25%,1,preserved,true,true",

@@ -182,7 +182,13 @@ def test_two_text_columns_or_sheets_are_not_chosen_between(cli, save):
 
 
 @pytest.mark.parametrize(
-    "row", ["1,Mr Quillfeather has an EF of 30%", "a,Quillfeather is well.", "9,Quillfeather"]
+    "row",
+    [
+        "1,Mr Quillfeather has an EF of 30%",
+        "a,Quillfeather is well.",
+        "9,Quillfeather",
+        "Mrs Quillfeather,seen today",
+    ],
 )
 def test_a_missing_header_is_reported_without_quoting_the_row(cli, save, row):
     save("notes.csv", f"{row}\n")
@@ -195,6 +201,22 @@ def test_a_database_tsv_has_no_quoting(cli, save):
     save("notes.tsv", 'id\ttext\n1\t"Fine" he says. LVEF 35%.\n2\tHeight 70". LVEF 60%.\n')
     texts = [record["text"] for record in cli("extract notes.tsv --format jsonl --keep text").records]
     assert texts == ['"Fine" he says. LVEF 35%.', 'Height 70". LVEF 60%.']
+
+
+@pytest.mark.parametrize("header", ["Note,Echo_Text", "Notes,Findings"])
+def test_a_weak_name_does_not_win_over_another_likely_column(cli, save, header):
+    save("notes.csv", f"note_id,{header}\n1,routine,LVEF 30%\n")
+    assert "Choose one with --text-column" in cli("extract notes.csv").error
+
+
+def test_notes_split_over_rows_are_refused(cli, save):
+    save("epic.csv", "NOTE_ID,LINE,NOTE_TEXT\n5,1,The LVEF is\n5,2, 25%.\n")
+    assert "line 3: notes are split over rows by LINE" in cli("extract epic.csv --skip-bad").error
+
+
+def test_partition_folders_are_columns(cli, save):
+    save("in/site=a%20b/part.parquet", parquet(TABLE))
+    assert [row["site"] for row in cli("extract in --keep site --format csv").rows] == ["a b"] * 2
 
 
 def test_excel_cells_read_as_shown(cli, tmp_path):
@@ -232,8 +254,13 @@ BAD_ROWS = {
         "line 4: the header has 2 cells",
     ),
     "short.csv": ("id,text,x\na,EF 35%,1\nb,Quillfeather\nc,EF 5%,1\n", "line 3: the header has 3 cells"),
-    "open.csv": ('id,text\na,EF 35%\nb,"Quillfeather\nc,EF 5%\n', "line 3: a quote is left open"),
-    "reopened.csv": ('id,text\na,EF 35%\nb,"Quillfeather\nc,"EF 5%"\n', "line 3: a quote is left open"),
+    "stray.tsv": (
+        'id\ttext\na\tx\n1\t"Quillfeather\n2\tEF 55%\n3\t70"\nc\tx\n',
+        "line 3 to 5: this could be",
+    ),
+    "reopened.csv": ('id,text\na,x\nb,"Quillfeather\nd,"EF 5%"\nc,x\n', "line 3 to 4: a quote is left open"),
+    "unquoted.csv": ("id,text\na,Seen.\nMr Quillfeather has CKD, EF 20%\nc,x\n", "line 3: it has words"),
+    "words.jsonl": (GOOD % "a" + '{"id": "Quillfeather", "text": 5}\n' + GOOD % "c", "line 2: the note is"),
     "error.xlsx": (
         workbook(s=[["id", "text"], ["a", "x"], ["b", "#NAME?"], ["c", "x"]]),
         "row 3: the note's cell",
@@ -264,7 +291,7 @@ def test_skipping_every_row_is_a_failure(cli, save, tmp_path):
 @pytest.mark.parametrize("name", ["big.txt", "notes.csv", "notes.jsonl"])
 def test_a_note_over_the_limit_is_refused_by_id(cli, save, name):
     text = "x" * (MAX_NOTE_LENGTH + 1)
-    save(name, {"t": text, "v": f"id,text\nbig,{text}\n", "l": [{"id": "big", "text": text}]}[name[-1]])
+    save(name, {"t": text, "v": f"id,text\nbig1,{text}\n", "l": [{"id": "big1", "text": text}]}[name[-1]])
     error = cli(f"extract {name}").error
     assert "big" in error
     assert "limit of 20,000,000 characters" in error

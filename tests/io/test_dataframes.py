@@ -114,3 +114,8 @@ def test_spark_errors_come_before_the_job(spark):
         lvef_spark.extract(spark.sql("SELECT 1 AS id, 1 AS text"))
     with pytest.raises(LvefError, match="gone"):
         lvef_spark.extract(spark.sql("SELECT 1 AS id, 'x' AS text"), model="gone")
+
+
+def test_a_series_is_a_column_of_notes():
+    series = pytest.importorskip("pandas").Series(["LVEF 35%."], index=["a"])
+    assert lvef_pandas.extract(series)[["id", "low"]].to_numpy().tolist() == [["a", 35]]

@@ -50,10 +50,14 @@ def test_a_word_gets_no_number_and_no_numeric_code():
         ({"written": "2024-03-05 14:30"}, "2024-03-05"),
         ({"written": "2024-03-05T14:30:00-05:00"}, "2024-03-05T14:30:00-05:00"),
         ({"written": ""}, None),
-        ({"date_iso": "2024-02-01"}, "2024-02-01"),
-        ({"date_iso": "2024-03"}, "2024-03-05"),
+        ({"date": "2024-02-01"}, "2024-02-01"),
+        ({"date": "March 2024"}, "2024-03"),
+        ({"date": "03/04/2019"}, "2019"),
+        ({"date": "3/14/19"}, "2019-03-14"),
+        ({"date": "3/5/24"}, "2024-03-05"),
+        ({"date": "3/21"}, None),
         ({"status": "historical"}, None),
-        ({"status": "historical", "date_iso": "2019"}, "2019"),
+        ({"status": "historical", "date": "2019"}, "2019"),
     ],
 )
 def test_when_a_value_was_true(fields, effective):

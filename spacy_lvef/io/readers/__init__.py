@@ -5,11 +5,13 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 from ...clinical.extractor import MAX_NOTE_LENGTH
 from ...errors import LvefError
-from ..notes import BATCH_CHARACTERS, BATCH_NOTES, Chunk, Notes, Parsed
+from ..notes import Chunk, Notes, Parsed, in_batches
 from .delimited import has_header
 from .source import STANDARD_INPUT, ReadOptions, Source, open_source
 
@@ -59,27 +61,29 @@ class Inputs:
 
     def chunks(self) -> Iterator[tuple[Chunk, int]]:
         """Each chunk in order, with the bytes read up to its end."""
-        done, waiting = 0, 0
-        ids: list[str] = []
-        texts: list[str] = []
+        for are_notes, run in groupby(self._read(), lambda item: isinstance(item[0], tuple)):
+            if not are_notes:
+                yield from run
+                continue
+            for batch in in_batches(run, lambda item: len(item[0][1])):
+                yield self._text_files([note for note, _ in batch]), batch[-1][1]
+
+    def _read(self) -> Iterator[tuple[Any, int]]:
+        """A table's chunks, or a text file's name and text, with the bytes read so far."""
+        done = 0
         for file in self.files():
+            size = _size(file)
             with open_source(file, self.options) as source:
                 kind = self.options.format or _format_of(file, source)
-                if texts and (kind != "text" or waiting >= BATCH_CHARACTERS or len(texts) >= BATCH_NOTES):
-                    yield self._text_files(ids, texts), done
-                    ids, texts, waiting = [], [], 0
                 if kind == "text":
-                    ids.append(source.name)
-                    texts.append(source.text().read(MAX_NOTE_LENGTH + 1))
-                    waiting += len(texts[-1])
+                    yield (source.name, source.text().read(MAX_NOTE_LENGTH + 1)), done + size
                 else:
                     for chunk in importlib.import_module(f".{_READERS[kind]}", __name__).read(source):
                         yield chunk, done + source.position()
-            done += _size(file)
-        if texts:
-            yield self._text_files(ids, texts), done
+            done += size
 
-    def _text_files(self, ids: list[str], texts: list[str]) -> Chunk:
+    def _text_files(self, notes: list[tuple[str, str]]) -> Chunk:
+        ids, texts = map(list, zip(*notes, strict=True))
         if self.options.columns.patient_and_date == "required":
             raise LvefError(f"{ids[0]} is a plain note, with no patient or date. Give a table of notes.")
         layout = replace(self.options.columns, text=None, id=None).find(["id", "text"], ids[0])

@@ -2,19 +2,20 @@
 
 import csv
 import re
-from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
 
 from ...clinical.extractor import MAX_NOTE_LENGTH
 from ..columns import Columns, Layout, are_names
-from ..notes import TOO_LONG, BadRow, Chunk
+from ..notes import TOO_LONG, BadRow, Chunk, looks_like_id
 from .source import Source
 from .table import TITLE_ROWS, find_header, layout_of, table_chunks, width
 
 DELIMITERS = ",\t;|"
 _DELIMITER = re.compile(f"[{DELIMITERS}]")
+_WORDS = re.compile(r"\S +\S")
+_FIGURES = re.compile(r"[\da-f-]{8,}|\d+", re.IGNORECASE)
 
 
 def read(source: Source) -> Iterator[Chunk]:
@@ -61,26 +62,34 @@ def _header(top: list[str], columns: Columns) -> tuple[int, str, list[str]] | No
     return next((row for row in rows if width(row[2]) > 1), rows[0])
 
 
+def _are_rows(lines: list[str], delimiter: str, layout: Layout) -> bool:
+    """Whether each line of a quoted record also reads as a whole row, with an id like that of the first."""
+    size, is_prose = len(layout.names), delimiter in ",;"
+    if size < 2 + is_prose or lines[-1].count(delimiter) != size - 1:
+        return False
+    key = int(layout.text == 0) if layout.id is None else layout.id
+    rows = [line.split(delimiter) for line in lines if not line.isspace()]
+    return (
+        all(len(row) == size for row in rows)
+        and len({_FIGURES.sub("0", row[key].strip()) for row in rows}) == 1
+    )
+
+
 def _rows(
     lines: Iterator[str], number: int, delimiter: str, padded: bool, layout: Layout, place: str
 ) -> Iterator[tuple[int, list[str]] | BadRow]:
     """Each row with the number of its first line. `number` is that of the last line read."""
     size = len(layout.names)
     taken: list[str] = []
-    again: deque[str] = deque()
+    key = layout.patient if layout.id is None else layout.id
+    has_plain_ids = False
 
     def feed() -> Iterator[str]:
-        while line := again.popleft() if again else next(lines, ""):
+        for line in lines:
             taken.append(line)
             yield line
 
-    def unquoted(line: str) -> list[str]:
-        return line.rstrip("\r\n").split(delimiter)
-
-    def start() -> Iterator[list[str]]:
-        return csv.reader(feed(), delimiter=delimiter, skipinitialspace=padded, strict=True)
-
-    reader = start()
+    reader = csv.reader(feed(), delimiter=delimiter, skipinitialspace=padded, strict=True)
     while True:
         first, fault = number + 1, None
         taken.clear()
@@ -89,17 +98,32 @@ def _rows(
         except StopIteration:
             return
         except csv.Error as error:
-            cells = unquoted(taken[0])
+            cells = taken[0].rstrip("\r\n").split(delimiter)
             fault = TOO_LONG if "field limit" in str(error) else "a quote is left open, or is not doubled"
-            if all(len(unquoted(line)) >= size or line.isspace() for line in taken[1:-1]):
-                # The open quote swallowed whole rows, not the rest of a note.
-                again.extendleft(reversed(taken[1:]))
-                del taken[1:]
-                # Databases write tab- and bar-separated files with no quoting at all.
-                if delimiter in "\t|" and len(cells) == size and cells[layout.text].count('"') > 1:
-                    fault = None
-            reader = start()
+            # Databases write tab- and bar-separated files with no quoting at all.
+            if (
+                delimiter in "\t|"
+                and len(taken) == 1
+                and len(cells) == size
+                and cells[layout.text].count('"') > 1
+            ):
+                fault = None
         number += len(taken)
+        if not fault and len(taken) > 1 and _are_rows(taken, delimiter, layout):
+            fault = (
+                "this could be one note in quotes, or several rows with stray quotes."
+                " Export it as Parquet or JSONL"
+            )
+        if not fault and key is not None and key < len(cells):
+            if not has_plain_ids:
+                has_plain_ids = looks_like_id(cells[key].strip())
+            elif (
+                '"' not in taken[0] and _WORDS.search(cells[key]) and cells[key].strip() != layout.names[key]
+            ):
+                fault = (
+                    "it has words for an id, so it may be the rest of the note above."
+                    " A note with a line break must be in quotes"
+                )
         if not fault and len(cells) != size:
             if not width(cells) or cells == ["\x1a"]:
                 continue

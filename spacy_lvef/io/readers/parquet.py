@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from ...errors import LvefError
 from ..columns import Layout
@@ -20,7 +21,9 @@ _MOST_CHUNK_ROWS = 1 << 16
 
 def read(source: Source) -> Iterator[Chunk]:
     with source.seekable() as stream, _opened(stream, source.name) as file:
-        layout = source.options.columns.find(file.schema_arrow.names, source.name)
+        layout = source.options.columns.find(
+            [*file.schema_arrow.names, *_partition(file, source.name)], source.name
+        )
         first, total = 1, file.metadata.num_rows
         for groups, rows, size in _runs(file.metadata):
             if source.path and size <= _MOST_CHUNK_BYTES and rows <= _MOST_CHUNK_ROWS:
@@ -30,6 +33,16 @@ def read(source: Source) -> Iterator[Chunk]:
             else:
                 yield from (Parsed([notes]) for notes in _notes(file, source.name, layout, groups, first))
             first += rows
+
+
+def _partition(file: Any, name: str) -> dict[str, str | None]:
+    """The columns that Spark and Hive keep in the names of `key=value` folders."""
+    pairs = (map(unquote, folder.split("=", 1)) for folder in Path(name).parent.parts if "=" in folder)
+    return {
+        key: None if cell == "__HIVE_DEFAULT_PARTITION__" else cell
+        for key, cell in pairs
+        if key not in file.schema_arrow.names
+    }
 
 
 @contextmanager
@@ -61,19 +74,24 @@ def _read_again(path: Path, name: str, layout: Layout, groups: list[int], first:
 
 
 def _notes(file: Any, name: str, layout: Layout, groups: list[int], first: int) -> Iterator[Notes]:
-    types = file.schema_arrow.types
+    partition = _partition(file, name)
+    types = file.schema_arrow.types + [require("pyarrow", "parquet").string()] * len(partition)
     carried = [None if at is None else types[at] for at in (layout.id, *layout.kept)]
-    wanted = [layout.names[at] for at in layout.used]
+    wanted = [layout.names[at] for at in layout.used if layout.names[at] not in partition]
     sample = file.metadata.row_group(groups[0])
     # Capped, because dictionary encoding can make the text look far shorter than it is.
     count = min(1280, 1 + BATCH_CHARACTERS * sample.num_rows // max(sample.total_byte_size, 1))
     for batch in file.iter_batches(count, groups, wanted, use_threads=False):
         numbers = range(first, first + len(batch))
-        yield gather(layout, partial(_cells, batch, layout), name, f"{name}, row ", numbers, (), carried)
+        yield gather(
+            layout, partial(_cells, batch, layout, partition), name, f"{name}, row ", numbers, (), carried
+        )
         first += len(batch)
 
 
-def _cells(batch: Any, layout: Layout, position: int) -> list[Any]:
+def _cells(batch: Any, layout: Layout, partition: dict[str, str | None], position: int) -> list[Any]:
+    if layout.names[position] in partition:
+        return [partition[layout.names[position]]] * len(batch)
     column = batch.column(layout.names[position])
     cells = column.to_pylist()
     if str(column.type) in ("binary", "large_binary"):  # as Hive and Impala store strings

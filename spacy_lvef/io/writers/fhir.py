@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import IO, Any
 
+from ...clinical.dates import possible_days
 from ...clinical.records import FINDING_STATUSES, Measurement, Result
 from ...errors import LvefError
-from ..dates import own_date, parse_date
+from ..dates import parse_date
 from ..notes import Notes, as_identifier, is_missing
 from ..snippets import one_line, snippet
 from .base import json_line
@@ -43,7 +44,7 @@ class FhirWriter:
                 notes.reject(index, str(error))
                 continue
             for value in findings:
-                lines += json_line(_observation(notes, index, value, written))
+                lines += json_line(_observation(notes, index, value, written, self.date_order))
         return bytes(lines)
 
     def write(self, parts: Iterable[bytes], stream: IO[bytes]) -> None:
@@ -51,7 +52,9 @@ class FhirWriter:
             stream.write(part)
 
 
-def _observation(notes: Notes, index: int, value: Measurement, written: datetime | None) -> dict[str, Any]:
+def _observation(
+    notes: Notes, index: int, value: Measurement, written: datetime | None, order: str | None
+) -> dict[str, Any]:
     note = one_line(as_identifier(notes.ids[index]))
     cell = notes.patients[index] if notes.patients else None
     patient = "" if is_missing(cell) else one_line(as_identifier(cell))
@@ -65,7 +68,7 @@ def _observation(notes: Notes, index: int, value: Measurement, written: datetime
         "category": [{"coding": [_IMAGING]}],
         **_code_and_value(value),
         "subject": patient and _subject(patient, notes.patients_are_mrns),
-        "effectiveDateTime": _effective(value, written),
+        "effectiveDateTime": _effective(value, written, order),
         "method": value.method and {"text": value.method},
         "note": [
             {"text": f"{value.status.capitalize()} finding at characters {value.start}-{value.end}: {words}"}
@@ -83,11 +86,16 @@ def _subject(patient: str, is_mrn: bool) -> dict[str, Any]:
     return {"reference": f"Patient/{patient}", **subject}
 
 
-def _effective(value: Measurement, written: datetime | None) -> str | None:
-    if value.status == "historical":  # the note's date would make an old value the newest
-        return value.date_iso
-    if written is None or own_date(value, written):
-        return value.date_iso
+def _effective(value: Measurement, written: datetime | None, order: str | None) -> str | None:
+    day = written and written.date()
+    days = possible_days(value.date, day, order)
+    if days and (value.status == "historical" or days != (day, day)):
+        first, last = (end.isoformat() for end in days)
+        # The day, the month or the year: as much as is certain.
+        return next((first[:n] for n in (10, 7, 4) if first[:n] == last[:n]), None)
+    # The note's date would make an old value the newest.
+    if written is None or value.status == "historical" or (value.date and not days):
+        return None
     return written.isoformat() if written.tzinfo else written.date().isoformat()  # a time needs a zone
 
 
