@@ -47,6 +47,8 @@ def main() -> None:
     # Imports and batches make many objects and few cycles. Searching them is much of a short run's time.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # After freeing one block this large, glibc keeps each batch's buffers and doesn't fault them in again.
+    bytes(30 << 20)
     # Leave by an exception, so that a partial output is removed.
     for ending in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
         if signal.getsignal(ending) is signal.SIG_DFL:  # nohup ignores one

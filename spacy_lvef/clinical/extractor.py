@@ -13,7 +13,7 @@ from .summary import QUALITY_THRESHOLD, summarize
 
 MAX_NOTE_LENGTH = 20_000_000  # characters
 _TOO_LONG = f"longer than the limit of {MAX_NOTE_LENGTH:,} characters"
-_BATCH_LENGTH, _BATCH_NOTES = 4_000_000, 4096
+BATCH_CHARACTERS, BATCH_NOTES = 4 << 20, 4096
 _READ_LENGTH = 300_000  # characters of windows read at a time, which bounds memory
 
 
@@ -53,7 +53,7 @@ class Extractor:
                 raise LvefError(f"Note {number} is {fault}.")
             batch.append(text)
             length += len(text)
-            if length >= _BATCH_LENGTH or len(batch) >= _BATCH_NOTES:
+            if length >= BATCH_CHARACTERS or len(batch) >= BATCH_NOTES:
                 yield from self(batch)
                 batch, length = [], 0
         yield from self(batch)

@@ -8,12 +8,10 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from ..clinical.extractor import MAX_NOTE_LENGTH
+from ..clinical.extractor import BATCH_CHARACTERS, BATCH_NOTES, MAX_NOTE_LENGTH
 from ..errors import LvefError
 from .columns import Layout, plain
 
-BATCH_CHARACTERS = 4 << 20
-BATCH_NOTES = 4096
 _ID = re.compile(r"\w|(?=.*\d)[\w.:/\\#{}-]{1,200}")
 
 

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ..clinical.extractor import Extractor
+from ..clinical.extractor import BATCH_NOTES, Extractor
 from ..clinical.summary import QUALITY_THRESHOLD
 from ..errors import LvefError
 from .extras import require
 from .frames import frame_layout, frame_rows
-from .notes import BATCH_NOTES
 from .rows import carried_names, schema_of
 
 _DTYPES = {str: "string", float: "float64", int: "int64", bool: "boolean"}

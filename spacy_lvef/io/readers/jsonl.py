@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 import orjson
 
+from ...clinical.extractor import BATCH_CHARACTERS, BATCH_NOTES
 from ...errors import LvefError
 from ..columns import Layout
-from ..notes import BATCH_CHARACTERS, BATCH_NOTES, BadRow, Chunk, Notes, Parsed, gather
+from ..notes import BadRow, Chunk, Notes, Parsed, gather
 from .source import WINDOWS_1252, Source
 
 _FIRST_BYTES = 1 << 18  # these give the names of the fields, and the length of a line

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from ...clinical.extractor import BATCH_CHARACTERS, BATCH_NOTES
 from ...errors import LvefError
 from ..columns import Layout
 from ..extras import require
-from ..notes import BATCH_CHARACTERS, BATCH_NOTES, Chunk, Notes, Parsed, gather
+from ..notes import Chunk, Notes, Parsed, gather
 from .source import WINDOWS_1252, Source
 
 # A worker reads row groups for itself, unless one is so large that its results would pile up.
