@@ -8,10 +8,12 @@ import re
 from collections.abc import Sequence
 
 from .labelled import LabelledNote
-from .records import FINDING_STATUSES
 
-_EF_NAMES = ("EF", "LVEF", "ejection fraction", "LV ejection fraction", "left ventricular ejection fraction")
-_OPEN_FINDINGS = ("<10%", "<15%", "< 20%", "<20%", "<25%", "less than 20%", ">55%", "> 60%", ">65%", ">70%")
+# A name is swapped only for one that says as much of the chamber.
+_SYNONYMS = (
+    ("lvef", "left ventricular ejection fraction", "lv ejection fraction"),
+    ("ef", "ejection fraction"),
+)
 _TWO_DIGITS = re.compile(r"(?<![\d.,])[1-7]\d(?!\d)")
 
 
@@ -26,19 +28,12 @@ def _reword(note: LabelledNote, chance: random.Random) -> LabelledNote:
     shift = chance.choice((-5, 5, 10))
     for span in sorted(note.spans, key=lambda span: span["start"]):
         written = note.text[span["start"] : span["end"]]
-        if span["label"] == "LVEF" and written.lower() in ("lvef", _EF_NAMES[-1]):
-            written = chance.choice(_EF_NAMES[1::3] + _EF_NAMES[3:4])
-        elif span["label"] == "LVEF" and written.lower() in ("ef", "ejection fraction"):
-            written = chance.choice(_EF_NAMES[:3:2])
+        if names := next((names for names in _SYNONYMS if written.lower() in names), None):
+            written = chance.choice(names)
         elif span["label"] == "QUANT":
             written = _TWO_DIGITS.sub(lambda figure: str(max(int(figure[0]) + shift, 10)), written)
-            if span.get("status") in FINDING_STATUSES and written[0].isdigit() and chance.random() < 0.08:
-                written = chance.choice(_OPEN_FINDINGS)
         text += note.text[done : span["start"]]
-        spans.append(
-            {"start": len(text), "end": len(text) + len(written)}
-            | {key: span[key] for key in ("label", "status") if key in span}
-        )
+        spans.append({"start": len(text), "end": len(text) + len(written), "label": span["label"]})
         text, done = text + written, span["end"]
     return LabelledNote(note.id, text + note.text[done:], spans, note.meta)
 

@@ -40,7 +40,7 @@ def _fit(notes: Sequence[LabelledNote], status_notes: Sequence[LabelledNote]) ->
     instances, _ = trainer.prepare(reader([note.text for note in varied]), [note.offsets for note in varied])
     others = list(_other_percentages(notes, reader))
     instances += trainer.prepare(Reader(cues=Cues())(others), [[]] * len(others))[0]
-    return Model(reader, trainer.fit(instances), fit_status([*varied, *status_notes], reader))
+    return Model(reader, trainer.fit(instances), fit_status([*notes, *status_notes], reader))
 
 
 def _other_percentages(notes: Sequence[LabelledNote], reader: Reader) -> Iterator[str]:

@@ -36,7 +36,7 @@
 - {text: "LVEF: 67%\nReference ranges: normal EF >54%; severe <30%.", current: "67%", lowest: "67%", band: "preserved", improved: null, quality_measure: false}
 - {text: "MRI for ARVC: LVEF 56%, RVEF 29%.", current: "56%", lowest: "56%", band: "preserved", improved: null, quality_measure: false}
 - {text: "Repaired tetralogy. The right ventricular ejection fraction is 38%.", current: null, lowest: null, band: null, improved: null, quality_measure: null}
-- {text: "HIDA scan with gallbladder EF 18%. Pre-op echo with LVEF 60%.", current: "60%", lowest: "60%", band: "preserved", improved: null, quality_measure: false, miss: "a pre-op study is read as historical"}
+- {text: "HIDA scan with gallbladder EF 18%. Pre-op echo with LVEF 60%.", current: "60%", lowest: "60%", band: "preserved", improved: null, quality_measure: false}
 - {text: "No severe LV dysfunction seen on limited views.", current: null, lowest: null, band: null, improved: null, quality_measure: null}
 - {text: "New dyspnea. Echo ordered to assess EF.", current: null, lowest: null, band: null, improved: null, quality_measure: null}
 - {text: "EF is 39% by Teichholz and 43% by biplane Simpson's.", current: "43%", lowest: "39%", band: "mildly_reduced", improved: null, quality_measure: true}
