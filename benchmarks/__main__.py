@@ -1,5 +1,6 @@
 """The benchmark command."""
 
+import compileall
 import os
 import platform
 import re
@@ -46,6 +47,7 @@ def main(
     notes = corpora.real(corpus) if corpus.is_dir() else corpora.model_written(ROOT / "assets/corpus")
     setting = f"{'A quick run' if quick else 'Measured'} on {notes.name}, with {_machine()}."
     print(setting, file=sys.stderr)
+    compileall.compile_dir(ROOT / "spacy_lvef", quiet=1)  # as pip does, or cold runs may time the compiler
     output.mkdir(parents=True, exist_ok=True)
     # Sections that are not run now keep their last timings, if those were made in the same setting.
     file = output / ("quick.json" if quick else "timings.json")
