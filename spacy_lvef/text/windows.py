@@ -16,7 +16,7 @@ _ALONE, _HEAD, _NEAR = 1, 2, 4
 _PAIR_DISTANCE = 110  # characters between a head and the word that makes it a cue
 _SCAN_SIZE = 1 << 17  # bytes; the scan's arrays stay in the processor's cache
 # A window grows while percentages or table rows keep coming, and never ends inside a word.
-_REACH = re.compile(r"(?:[^%]{0,70}+%){0,12}+(?:[^0-9]{0,22}+[0-9]++){0,24}+\S{0,30}+(?:\s++\S{1,30}+){0,4}+")
+_REACH = re.compile(r"(?:[^%]{0,70}+%){0,12}(?:[^0-9]{0,22}+[0-9]++){0,24}\S{0,30}+(?:\s++\S{1,30}+){0,4}")
 _LONGEST = 100_000  # characters in a window, which bounds memory
 _BREAKS = ("\n\n", "\n\r\n", ".\n", ".\r", ". ", "\n", "; ", ", ", "% ", " ")
 _REACH_BACK = 60
