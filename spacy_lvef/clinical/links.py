@@ -6,7 +6,7 @@ from ..text.reader import Passages
 from .records import MENTION_LABELS
 from .tagging import Tagged
 
-_FARTHEST = 150  # items; it matters when whole notes are read
+_FARTHEST = 400  # items; it matters when whole notes are read
 
 
 class Links:

@@ -42,8 +42,9 @@ def read_spans(passages: Passages, model: Model, reading: Reading, pos: PosTags 
         for note, start, end, label in zip(notes, starts, ends, tagged.labels, strict=True)
     ]
     if values := [i for i, span in enumerate(spans) if span is None]:
-        # A value that neither a mention nor a rule accounts for is a stray.
+        # A value that neither a mention nor a rule accounts for is a stray, unless a site's cue may.
         marks_mentions = not model.tagger or "LVEF" in model.tagger.labels
+        drops_strays = marks_mentions and not model.reader.has_own_cues
         links, ties = Links(passages, tagged), Ties(passages)
         for i, item, whole, status, timing, evidence, confidence in _judge(passages, model, tagged, values):
             note, start, end, label = notes[i], starts[i], ends[i], tagged.labels[i]
@@ -54,7 +55,7 @@ def read_spans(passages: Passages, model: Model, reading: Reading, pos: PosTags 
             else:
                 grade = INDETERMINATE if status == "negated" else parse_grade(texts[note][whole])
                 number, of = _NO_NUMBER, mention.label if mention else "LVSF"
-            if number is None or (mention is None and marks_mentions and not passages.ruling.routes[item]):
+            if number is None or (mention is None and drops_strays and not passages.ruling.routes[item]):
                 continue
             study = ties.of(item, note, status)
             spans[i] = Measurement(

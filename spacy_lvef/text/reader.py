@@ -80,6 +80,7 @@ class Reader:
     def __init__(self, terms: Terms | None = None, cues: Cues | None = None) -> None:
         self.terms = {label: tuple(words) for label, words in (terms or {}).items()}
         self.cues = default_cues() if cues is None else cues
+        self.has_own_cues = not set(self.cues.words) <= set(default_cues().words)
         self._grammar = _grammar(tuple(self.terms.items()))
         mentions = [*self.terms.get("LVEF", ()), *self.terms.get("LVSF", ())]
         self._cues = self.cues and replace(self.cues, words=(*self.cues.words, *_longest_words(mentions)))
