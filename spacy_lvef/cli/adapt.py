@@ -35,13 +35,12 @@ def adapt(
     from ..adapting import adaptation
     from ..adapting.model_folder import check_destination, save_pipeline
     from ..clinical.model import Model
-    from ..text.reader import Reader
+    from ..components.reading import ReaderSettings
 
     base, base_name = Model.load(model), "the starting model" if model else "the shipped model"
     if term:
-        terms = {**base.reader.terms, "LVEF": [*base.reader.terms.get("LVEF", ()), *term]}
         base, base_name = (
-            replace(base, reader=Reader(terms, base.reader.cues)),
+            replace(base, reader=ReaderSettings({"LVEF": term}, {}).reader(base.reader)),
             f"{base_name} with your terms",
         )
     notes = read_notes(labelled, base)

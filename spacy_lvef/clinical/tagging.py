@@ -10,7 +10,7 @@ from ..learning.features import PosTags
 from ..learning.tagger import AnyTagger
 from ..text.characters import NEWLINE
 from ..text.reader import Passages
-from ..text.rules import N_REPORTED, RULE_LABELS
+from ..text.rules import RULE_LABELS
 from ..text.tokens import Indices
 
 # No tagger may report an unticked option, or a number that belongs to another chamber, organ or measure.
@@ -26,7 +26,7 @@ class Tagged(NamedTuple):
 
 def tag_by_rules(passages: Passages) -> Tagged:
     labels, firsts = passages.ruling.labels, passages.items.firsts
-    items = ((labels > 0) & (labels <= N_REPORTED)).nonzero()[0]
+    items = passages.ruling.is_span.nonzero()[0]
     names = [RULE_LABELS[number - 1] for number in labels[items].tolist()]
     return Tagged(firsts[items], firsts[items + 1], names, np.ones(len(items)))
 

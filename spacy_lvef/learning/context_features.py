@@ -8,7 +8,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..text.reader import Passages
-from ..text.rules import N_REPORTED
 from ..text.tokens import Hashes, Indices, mix
 from .paper_features import Column
 
@@ -66,7 +65,7 @@ class Surroundings:
         ruling = self.passages.ruling
         labels = ruling.labels.take(self.chosen)
         # MIRA moves all features alike, so a second copy makes it trust the rules more.
-        yield "is a span by the rules", ((labels > 0) & (labels <= N_REPORTED)) + ROWS[:2]
+        yield "is a span by the rules", ruling.is_span.take(self.chosen) + ROWS[:2]
         yield "route", labels * np.uint64(256) + ruling.routes.take(self.chosen)
         items = np.concatenate([self.nearest("ANY_MENTION"), self.nearest("LANDMARK")])
         what = mix(

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .characters import Bytes
 from .grammar import Grammar
@@ -13,7 +14,6 @@ from .tokens import Tokens
 
 # The first four are the spans that the rules report. The rest tell the tagger what was ruled out.
 RULE_LABELS = ("LVEF", "LVSF", "QUANT", "QUAL", "OTHER_MENTION", "OTHER_VALUE", "UNTICKED", "CHANGE")
-N_REPORTED = 4
 _LVEF, _LVSF, _QUANT, _QUAL, _OTHER_MENTION, _OTHER_VALUE, _UNTICKED, _CHANGE = range(1, 9)
 # A route says how a value was reached, so that the tagger can learn how far to trust each way.
 _FIRST, _NEXT, _BEFORE, _OF_FUNCTION, _TICKED, _COLUMN, _LISTED, _OF_STUDY = range(0, 32, 4)
@@ -27,6 +27,11 @@ class Ruling:
     labels: Bytes
     routes: Bytes
     owners: dict[int, int]
+
+    @property
+    def is_span(self) -> NDArray[np.bool_]:
+        """By item, whether the rules report it."""
+        return (self.labels >= _LVEF) & (self.labels <= _QUAL)
 
 
 def apply_rules(tokens: Tokens, items: Items, grammar: Grammar) -> Ruling:
