@@ -16,7 +16,7 @@ from spacy_lvef.learning.tagger import Interpolation
 from spacy_lvef.learning.trainer import Adaptation, Settings, Trainer
 from spacy_lvef.text.reader import Reader
 
-VERSION_1 = Path(__file__).parent / "saved" / "version_1.npz"
+VERSION_1 = Path(__file__).parents[1] / "released" / "0.1.0" / "every_part.npz"
 NOTES = [
     from_marks("Seen with Mrs Quenneville. {E|Estimated EF} {N|35%}."),
     from_marks("The {E|pump score} is {N|55-60%}, sats 95%."),
