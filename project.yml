@@ -74,7 +74,9 @@ commands:
       - output/corpus
       - output/configs
       - spacy_lvef/text
+      - spacy_lvef/rules
       - spacy_lvef/learning
+      - spacy_lvef/model
       - spacy_lvef/clinical
       - spacy_lvef/components
       - spacy_lvef/labelled
@@ -89,7 +91,9 @@ commands:
       - output/corpus
       - output/models
       - spacy_lvef/text
+      - spacy_lvef/rules
       - spacy_lvef/learning
+      - spacy_lvef/model
       - spacy_lvef/clinical
       - spacy_lvef/components
       - spacy_lvef/labelled

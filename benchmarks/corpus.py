@@ -6,8 +6,8 @@ import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
-from spacy_lvef.clinical.labelled import LabelledNote
 from spacy_lvef.labelled.files import read_labelled
+from spacy_lvef.model.notes import LabelledNote
 
 SHORT = 200  # characters
 _SENTENCE = re.compile(r"\S.*?(?:\.\s|\n|$)")

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from spacy_lvef.adapting.methods import METHODS
-from spacy_lvef.clinical.labelled import LabelledNote
 from spacy_lvef.clinical.numbers import parse_number
 from spacy_lvef.labelled import metrics
+from spacy_lvef.model.notes import LabelledNote
 from spacy_lvef.study.real import write_notes
 
 from .bench import ROOT, Bench, Case, Task, Timings, require

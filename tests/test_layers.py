@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 PACKAGE = Path(__file__).parents[1] / "spacy_lvef"
-LAYERS = ["text", "learning", "clinical", "components", "io", "labelled", "adapting", "study", "cli"]
+LAYERS = "text rules learning model clinical patients components io labelled adapting study cli"
+LAYERS = LAYERS.split()
 
 
 @pytest.mark.parametrize("layer", LAYERS)
@@ -17,7 +18,8 @@ def test_imports_go_one_way(layer):
     for path in (PACKAGE / layer).rglob("*.py"):
         dots = len(path.relative_to(PACKAGE).parts)
         imported.update(re.findall(rf"from \.{{{dots}}}(\w+)", path.read_text("utf-8")))
-    assert imported <= {"errors", *LAYERS[: LAYERS.index(layer) + 1]}
+    above = [] if layer == "learning" else LAYERS[: LAYERS.index(layer)]  # the learner knows no domain
+    assert imported <= {"errors", *above, layer}
 
 
 def test_extract_does_without_spacy():

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 import pycrfsuite
 
-from spacy_lvef.clinical.labelled import LabelledNote
 from spacy_lvef.labelled.metrics import LABELS
 from spacy_lvef.learning.bio import to_spans
-from spacy_lvef.learning.features import featurize
-from spacy_lvef.learning.trainer import Settings, Trainer
 from spacy_lvef.learning.weights import NO_FEATURE, Slots
-from spacy_lvef.text.reader import Reader
+from spacy_lvef.model.features import featurize
+from spacy_lvef.model.notes import LabelledNote
+from spacy_lvef.model.trainer import Settings, Trainer
+from spacy_lvef.rules.reader import Reader
 
 from . import Spans, System
 

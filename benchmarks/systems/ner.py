@@ -11,8 +11,8 @@ from spacy.language import Language
 from spacy.training import Example
 from spacy.util import filter_spans, fix_random_seed, minibatch
 
-from spacy_lvef.clinical.labelled import LabelledNote
-from spacy_lvef.text.reader import Reader
+from spacy_lvef.model.notes import LabelledNote
+from spacy_lvef.rules.reader import Reader
 from spacy_lvef.text.windows import Cues
 
 from . import Spans, System

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from . import System
 
 if TYPE_CHECKING:
-    from spacy_lvef.clinical.labelled import LabelledNote
+    from spacy_lvef.model.notes import LabelledNote
 
 
 def extract(model: Path | None = None) -> System:

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..clinical.labelled import LabelledNote
-from ..clinical.model import Model
-from ..clinical.training import fit_calibration
 from ..errors import LvefError
 from ..labelled.metrics import Score, Spans, count, predict, score, score_all, values_have
-from ..learning.tagger import Tagger
-from ..learning.trainer import Settings
+from ..model.bundle import Model
+from ..model.notes import LabelledNote
+from ..model.tagger import Tagger
+from ..model.trainer import Settings
+from .calibrating import fit_calibration
 from .coverage import Coverage, check_coverage, covering_reader
 from .decoys import make_decoys
 from .methods import METHODS, Methods

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ..clinical.labelled import LabelledNote
 from ..clinical.numbers import parse_number
-from ..clinical.records import MENTION_LABELS
-from ..text.reader import Reader
+from ..model.notes import LabelledNote
+from ..rules.meanings import MENTION_LABELS
+from ..rules.reader import Reader
 from ..text.windows import Cues
 
 _WIDENINGS = (1, 2, 4)

@@ -10,9 +10,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..clinical.labelled import LabelledNote
-from ..clinical.records import MENTION_LABELS
-from ..text.reader import Reader
+from ..model.notes import LabelledNote
+from ..rules.meanings import MENTION_LABELS
+from ..rules.reader import Reader
 from .coverage import spans_outside
 
 _WORD = re.compile(r"[^\W\d_]+")

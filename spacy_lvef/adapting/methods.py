@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
-from ..clinical.labelled import LabelledNote
-from ..clinical.model import Model
-from ..clinical.training import labels_of
 from ..errors import LvefError
-from ..learning.features import PosTags
-from ..learning.tagger import AnyTagger, Interpolation, Tagger
-from ..learning.trainer import SOURCE, TARGET, Adaptation, Instance, Settings, Trainer
+from ..model.bundle import Model
+from ..model.features import PosTags
+from ..model.notes import LabelledNote
+from ..model.tagger import AnyTagger, Interpolation, Tagger
+from ..model.trainer import SOURCE, TARGET, Adaptation, Instance, Settings, Trainer
+from ..model.training import labels_of
 
 METHODS = {
     "src_only": "SrcOnly",

@@ -6,9 +6,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from ..clinical.model import FILE_NAME, Model
 from ..components.pipeline import PIPE_NAME, build_pipeline
 from ..errors import LvefError
+from ..model.bundle import FILE_NAME, Model
 
 
 def check_destination(path: Path) -> None:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from . import options
-from .labelled import Labelled, print_table, read_notes, score_cells
 from .messages import say
+from .scoring import Labelled, print_table, read_notes, score_cells
 
 if TYPE_CHECKING:
     from ..adapting.adaptation import Adapted
@@ -34,8 +34,8 @@ def adapt(
 
     from ..adapting import adaptation
     from ..adapting.model_folder import check_destination, save_pipeline
-    from ..clinical.model import Model
     from ..components.reading import ReaderSettings
+    from ..model.bundle import Model
 
     base, base_name = Model.load(model), "the starting model" if model else "the shipped model"
     if term:

@@ -7,8 +7,8 @@ import typer
 
 from ..errors import LvefError
 from . import options
-from .labelled import Labelled, print_table, read_notes, score_cells
 from .messages import say
+from .scoring import Labelled, print_table, read_notes, score_cells
 
 if TYPE_CHECKING:
     from ..labelled.mistakes import Mistake
@@ -24,10 +24,10 @@ def evaluate(
     as_json: Annotated[bool, typer.Option("--json", help="Print only the scores, as JSON.")] = False,
 ) -> None:
     """Score a model on labelled notes, and list its errors."""
-    from ..clinical.model import Model
     from ..io.output import open_output
     from ..labelled.metrics import MEASURES, predict, score_all
     from ..labelled.mistakes import find_mistakes
+    from ..model.bundle import Model
 
     if ruler and model:
         raise LvefError("Give --ruler or --model, not both.")

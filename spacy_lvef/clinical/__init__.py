@@ -1,1 +1,1 @@
-"""From tagged spans to measurements and the note's summary. No spaCy."""
+"""One note: its numbers, grades, dates and summary, and the extractor that gives them."""

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from ..errors import LvefError
-from ..learning.features import PosTags
+from ..model.bundle import Model
+from ..model.features import PosTags
 from ..text.windows import Window
 from .measurements import Reading, read_spans
-from .model import Model
 from .records import NOTHING, Measurement, Result
 from .summary import QUALITY_THRESHOLD, summarize
 

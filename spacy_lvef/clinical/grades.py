@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
+from ..rules.meanings import INDETERMINATE
 from ..text.characters import plain
-from .records import INDETERMINATE
 
 _MILD, _MODERATE = "mild|slight|minimal|modest|somewhat|mid.?range|grade (1|i)\\b", "mod"
 _SEVERE = "sev|marked|profound|critical|extreme|serious|advanced|end.stage|very (low|poor|depr|red|weak)"

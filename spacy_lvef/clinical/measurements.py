@@ -6,19 +6,19 @@ import numpy as np
 
 from ..learning.calibration import chance
 from ..learning.decoding import Scores
-from ..learning.features import PosTags
-from ..text.reader import Passages
-from ..text.rules import RULE_LABELS
+from ..model.bundle import Model
+from ..model.features import PosTags
+from ..model.status import Statuses
+from ..model.tagging import Tagged, tag_by_rules, tag_by_tagger
+from ..rules.linking import RULE_LABELS
+from ..rules.meanings import INDETERMINATE, STATUSES, VALUE_LABELS, Timing
+from ..rules.reader import Passages
 from ..text.tokens import Indices
 from .grades import parse_grade
-from .links import Links
-from .model import Model
+from .mentions import MentionFinder
+from .method_and_date import MethodAndDate
 from .numbers import Number, parse_number
-from .records import INDETERMINATE, STATUSES, VALUE_LABELS, Measurement, Span
-from .status import Statuses
-from .tagging import Tagged, tag_by_rules, tag_by_tagger
-from .ties import Ties
-from .timeline import Timing
+from .records import Measurement, Span
 
 _NO_NUMBER = Number(None, None)
 
@@ -45,7 +45,7 @@ def read_spans(passages: Passages, model: Model, reading: Reading, pos: PosTags 
         # A value that neither a mention nor a rule accounts for is a stray, unless a site's cue may.
         marks_mentions = not model.tagger or "LVEF" in model.tagger.labels
         drops_strays = marks_mentions and not model.reader.has_own_cues
-        links, ties = Links(passages, tagged), Ties(passages)
+        links, ties = MentionFinder(passages, tagged), MethodAndDate(passages)
         for i, item, whole, status, timing, evidence, confidence in _judge(passages, model, tagged, values):
             note, start, end, label = notes[i], starts[i], ends[i], tagged.labels[i]
             text, linked = texts[note][start:end], links.mention(item)

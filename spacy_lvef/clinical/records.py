@@ -3,26 +3,6 @@
 from dataclasses import dataclass, fields
 from typing import Any
 
-MENTION_LABELS = ("LVEF", "LVSF")
-VALUE_LABELS = ("QUANT", "QUAL")
-STATUSES = ("current", "historical", "hypothetical", "negated", "other_person")
-FINDING_STATUSES = ("current", "historical")
-METHODS = ("echo", "mri", "nuclear", "angiography", "ct")
-# Best to worst. "reduced" states no degree, so it ranks at the least that it can mean.
-GRADES = (
-    "hyperdynamic",
-    "normal",
-    "low_normal",
-    "reduced",
-    "mild",
-    "mild_to_moderate",
-    "moderate",
-    "moderate_to_severe",
-    "severe",
-)
-# The grade of a level that is denied or names no place on the scale; the band of a value that spans two.
-INDETERMINATE = "indeterminate"
-
 
 @dataclass(frozen=True, slots=True)
 class Span:

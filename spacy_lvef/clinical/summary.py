@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from .records import GRADES, INDETERMINATE, Measurement, Summary
-from .timeline import Timeline, Timing
+from ..rules.meanings import GRADES, INDETERMINATE, Timing
+from .ordering import Ordering
+from .records import Measurement, Summary
 
 REDUCED_UP_TO = 40.0
 PRESERVED_FROM = 50.0
@@ -29,9 +30,9 @@ def summarize(
     now, past = _findings(measurements, "current"), _findings(measurements, "historical")
     if not now and not past:
         return Summary()
-    timeline = Timeline(timings or {})
-    latest = timeline.latest(now, past)
-    before = timeline.before(latest, now, past)
+    ordering = Ordering(timings or {})
+    latest = ordering.latest(now, past)
+    before = ordering.before(latest, now, past)
     earlier = lowest_of(before) if before else None
     improved = _improved(earlier, latest) if earlier else None
     lowest = lowest_of(past + now)

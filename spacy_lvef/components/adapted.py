@@ -10,9 +10,9 @@ from typing import Any
 
 from spacy.language import Language
 
-from ..clinical.model import Model
 from ..errors import LvefError
-from ..learning.tagger import AnyTagger, Interpolation, Tagger
+from ..model.bundle import Model
+from ..model.tagger import AnyTagger, Interpolation, Tagger
 from .trainable import GetExamples, TaggerPipe, linear
 
 

@@ -13,10 +13,11 @@ from spacy.training import Example
 from spacy.util import minibatch
 
 from ..clinical.extractor import Extractor
-from ..clinical.model import FILE_NAME, Model
-from ..clinical.records import MENTION_LABELS, VALUE_LABELS, Result
+from ..clinical.records import Result
 from ..errors import LvefError
-from ..learning.features import PosTags
+from ..model.bundle import FILE_NAME, Model
+from ..model.features import PosTags
+from ..rules.meanings import MENTION_LABELS, VALUE_LABELS
 from .annotations import SPANS_KEY, annotate
 from .privacy import keep_notes_out
 from .reading import ReaderSettings

@@ -7,7 +7,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
-from ..clinical.labelled import LabelledNote
+from ..model.notes import LabelledNote
 from .annotations import SPANS_KEY, annotate, token_span
 from .tokenizer import Tokenizer
 

@@ -8,10 +8,10 @@ from spacy.language import Language
 from spacy.util import registry
 
 from ..clinical.extractor import MAX_NOTE_LENGTH
-from ..clinical.model import Model
 from ..clinical.summary import QUALITY_THRESHOLD
-from ..learning.tagger import Interpolation
-from ..learning.trainer import Settings
+from ..model.bundle import Model
+from ..model.tagger import Interpolation
+from ..model.trainer import Settings
 from .adapted import AugmentPipe, LinIntPipe, PredPipe, PriorPipe
 from .base import LvefPipe, RulerPipe
 from .reading import ReaderSettings

@@ -6,8 +6,8 @@ from spacy.language import Language
 from spacy.util import dict_to_dot, load_model_from_config
 from thinc.api import Config
 
-from ..clinical.model import Model
-from ..learning.features import DEFAULT_GROUPS
+from ..model.bundle import Model
+from ..model.features import DEFAULT_GROUPS
 from .base import LvefPipe
 from .factories import TOKENIZER
 

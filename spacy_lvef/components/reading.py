@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from ..errors import LvefError
-from ..text.reader import Reader, Terms, default_cues
+from ..rules.reader import Reader, Terms, default_cues
 from ..text.windows import Cues
 
 _DISTANCES = ("before", "after")

@@ -10,13 +10,13 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import logger
 
-from ..clinical.labelled import LabelledNote
-from ..clinical.model import Model
 from ..clinical.records import Result
-from ..clinical.training import labels_of
 from ..errors import LvefError
-from ..learning.tagger import AnyTagger, Tagger
-from ..learning.trainer import TARGET, Adaptation, Instance, LabelledSpan, Settings, Trainer
+from ..model.bundle import Model
+from ..model.notes import LabelledNote
+from ..model.tagger import AnyTagger, Tagger
+from ..model.trainer import TARGET, Adaptation, Instance, LabelledSpan, Settings, Trainer
+from ..model.training import labels_of
 from .base import LvefPipe
 from .corpus import from_doc
 from .reading import ReaderSettings

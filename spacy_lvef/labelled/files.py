@@ -6,14 +6,15 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
-from ..clinical.labelled import LabelledNote, read_marked
 from ..clinical.numbers import parse_number
-from ..clinical.records import MENTION_LABELS, STATUSES, VALUE_LABELS
 from ..errors import LvefError
 from ..io.columns import plain
 from ..io.readers import extension
+from ..model.notes import LabelledNote
+from ..rules.meanings import MENTION_LABELS, STATUSES, VALUE_LABELS
 from .formats import brat, docbin, jsonl
 from .formats.draft import Draft, read_text
+from .formats.marks import read_marked
 
 _FORMATS = "JSONL, a DocBin (.spacy), a brat folder (.ann beside .txt) or marked text (.txt)"
 _TEXTS = (".ann", ".txt")

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..clinical.extractor import Extractor
-from ..clinical.labelled import LabelledNote
-from ..clinical.model import Model
-from ..clinical.records import FINDING_STATUSES, MENTION_LABELS, STATUSES, VALUE_LABELS
 from ..clinical.summary import QUALITY_THRESHOLD
-from ..learning.features import PosTags
+from ..model.bundle import Model
+from ..model.features import PosTags
+from ..model.notes import LabelledNote
+from ..rules.meanings import FINDING_STATUSES, MENTION_LABELS, STATUSES, VALUE_LABELS
 
 LABELS = MENTION_LABELS + VALUE_LABELS
 

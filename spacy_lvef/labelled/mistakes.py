@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ..clinical.labelled import LabelledNote
+from ..model.notes import LabelledNote
 from .metrics import Spans, rounded
 
 

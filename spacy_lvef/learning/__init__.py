@@ -1,1 +1,1 @@
-"""Features, Viterbi and marginals, MIRA, adaptation and weights. No spaCy, no cardiology."""
+"""MIRA, Viterbi, BIO tags, weights and calibration, for any domain."""

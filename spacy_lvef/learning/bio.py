@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..text.tokens import Indices
+from .arrays import Indices
 
 
 def legal_transitions(n_labels: int) -> NDArray[np.bool_]:

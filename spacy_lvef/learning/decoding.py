@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from ..text.tokens import Indices
+from .arrays import Indices
 
 Scores = NDArray[np.floating]
 

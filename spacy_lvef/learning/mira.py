@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ..text.tokens import Indices
+from .arrays import Indices
 from .decoding import best_path
 from .weights import N_SLOTS, NO_FEATURE, RESERVED, Slots, Weights
 

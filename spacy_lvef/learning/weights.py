@@ -8,7 +8,7 @@ from functools import cache, cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ..text.tokens import Hashes
+from .arrays import Hashes
 
 Slots = NDArray[np.int32]
 

@@ -12,11 +12,12 @@ import numpy as np
 import typer
 from matplotlib.figure import Figure
 
-from ..clinical.labelled import LabelledNote, read_marked
-from ..clinical.model import Model
-from ..clinical.records import VALUE_LABELS
 from ..labelled.files import read_labelled
+from ..labelled.formats.marks import read_marked
 from ..labelled.metrics import LABELS, Spans, count, predict, score
+from ..model.bundle import Model
+from ..model.notes import LabelledNote
+from ..rules.meanings import VALUE_LABELS
 from .report import table
 from .significance import interval, resampled_f1
 

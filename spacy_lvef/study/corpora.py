@@ -4,10 +4,10 @@ import random
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..clinical.labelled import LabelledNote
 from ..errors import LvefError
 from ..labelled.files import read_labelled
 from ..labelled.metrics import LABELS
+from ..model.notes import LabelledNote
 from . import real
 from .schemes import Scheme, echo_scheme, notes_scheme
 

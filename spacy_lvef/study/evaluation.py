@@ -9,10 +9,10 @@ import spacy
 from spacy.language import Language
 
 from ..adapting.methods import METHODS
-from ..clinical.labelled import LabelledNote
-from ..clinical.model import Model
 from ..components.corpus import spans_of
 from ..labelled.metrics import Counts, Spans, count, exact, predict, score
+from ..model.bundle import Model
+from ..model.notes import LabelledNote
 from .corpora import RELABELLED_TEST, Corpus, scheme_of
 from .schemes import ALL, CONCEPTS
 from .significance import errors, interval, pairwise_tests, resampled_f1

@@ -12,13 +12,13 @@ from typing import Any, cast
 import numpy as np
 
 from ..adapting.methods import METHODS, Methods
-from ..clinical.model import Model
 from ..components.pipeline import PIPE_NAME
 from ..components.trainable import TaggerPipe
 from ..errors import LvefError
 from ..labelled.metrics import count, predict, score
-from ..learning.features import PosTags
-from ..learning.trainer import Settings
+from ..model.bundle import Model
+from ..model.features import PosTags
+from ..model.trainer import Settings
 from .corpora import RELABELLED_SOURCE, Corpus
 from .evaluation import load_trained
 from .significance import errors

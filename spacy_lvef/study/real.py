@@ -22,10 +22,10 @@ from urllib.request import urlopen
 import orjson
 import srsly
 
-from ..clinical.labelled import LabelledNote
 from ..errors import LvefError
 from ..io.output import open_output
 from ..labelled.files import read_labelled
+from ..model.notes import LabelledNote
 
 SPLITS = ("train", "dev", "test")
 _DOWNLOADS_AT_ONCE = 8

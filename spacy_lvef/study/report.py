@@ -9,7 +9,7 @@ from typing import Any
 import srsly
 
 from ..adapting.methods import METHODS
-from ..clinical.labelled import LabelledNote
+from ..model.notes import LabelledNote
 from . import paper, plots
 from .corpora import PARTS, Corpus
 from .evaluation import SYSTEMS

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from ..clinical.labelled import LabelledNote
+from ..model.notes import LabelledNote
 
 # The three concepts that the paper scores, by our label.
 CONCEPTS = {"LVEF": "Mentions", "QUANT": "Quantitative", "QUAL": "Qualitative"}

@@ -10,13 +10,15 @@ from pathlib import Path
 
 import typer
 
-from ..clinical.augmentation import augment
-from ..clinical.labelled import LabelledNote, read_marked
-from ..clinical.model import SHIPPED, Model
-from ..clinical.training import fit_calibration, fit_status, labels_of
+from ..adapting.calibrating import fit_calibration
 from ..labelled.files import read_labelled
-from ..learning.trainer import Settings, Trainer
-from ..text.reader import Reader
+from ..labelled.formats.marks import read_marked
+from ..model.augmentation import augment
+from ..model.bundle import SHIPPED, Model
+from ..model.notes import LabelledNote
+from ..model.trainer import Settings, Trainer
+from ..model.training import fit_status, labels_of
+from ..rules.reader import Reader
 from ..text.windows import Cues
 
 TRAINING_FOLDERS = ("echo_train", "notes_train", "extra_train")

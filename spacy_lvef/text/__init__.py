@@ -1,1 +1,1 @@
-"""Windows, tokens, and the regex rules with their lexicon. No spaCy."""
+"""A stored note as plain text, its structure, its windows and their tokens. No cardiology."""

@@ -4,10 +4,10 @@ import pytest
 
 from spacy_lvef import LvefError
 from spacy_lvef.adapting.methods import METHODS, Methods
-from spacy_lvef.clinical.model import Model
 from spacy_lvef.labelled.files import read_labelled
 from spacy_lvef.labelled.metrics import count, predict, score
-from spacy_lvef.learning.trainer import Settings
+from spacy_lvef.model.bundle import Model
+from spacy_lvef.model.trainer import Settings
 
 CORPUS = Path(__file__).parents[2] / "assets" / "corpus"
 SOURCE, TARGET = (read_labelled(CORPUS / part)[::6] for part in ("echo_train", "notes_train"))

@@ -8,10 +8,10 @@ import pytest
 
 from spacy_lvef import LvefError
 from spacy_lvef.adapting.adaptation import UNCHANGED, adapt, split_into_folds
-from spacy_lvef.clinical.labelled import from_marks
-from spacy_lvef.clinical.model import Model
 from spacy_lvef.labelled.files import read_labelled
+from spacy_lvef.labelled.formats.marks import from_marks
 from spacy_lvef.labelled.metrics import predict, score_all
+from spacy_lvef.model.bundle import Model
 
 CORPUS = Path(__file__).parents[2] / "assets" / "corpus"
 NOTES = read_labelled(CORPUS / "echo_train") + read_labelled(CORPUS / "notes_train")

@@ -9,9 +9,9 @@ import pytest
 import spacy
 
 from spacy_lvef.adapting.model_folder import save_pipeline
-from spacy_lvef.clinical.labelled import from_marks
-from spacy_lvef.clinical.model import Model
 from spacy_lvef.components.base import LvefPipe
+from spacy_lvef.labelled.formats.marks import from_marks
+from spacy_lvef.model.bundle import Model
 
 
 def records(*marked):

@@ -12,8 +12,8 @@ from fhir.resources.R4B.observation import Observation
 from spacy.vocab import Vocab
 
 import spacy_lvef
-from spacy_lvef.clinical.labelled import LabelledNote
 from spacy_lvef.components.corpus import from_doc, to_doc
+from spacy_lvef.model.notes import LabelledNote
 
 NOTES = [
     ["note_id", "person_id", "note_date", "note_text"],

@@ -2,7 +2,7 @@ import pytest
 
 from spacy_lvef import extract
 from spacy_lvef.clinical.extractor import Extractor
-from spacy_lvef.clinical.model import Model
+from spacy_lvef.model.bundle import Model
 
 VALUES = [
     ("35%", 35, 35, None),

@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 
 from spacy_lvef import LvefError, Result, extract
 from spacy_lvef.clinical.extractor import MAX_NOTE_LENGTH, Extractor
-from spacy_lvef.clinical.labelled import read_marked
-from spacy_lvef.clinical.model import Model
-from spacy_lvef.clinical.records import FINDING_STATUSES
-from spacy_lvef.text.reader import Reader
+from spacy_lvef.labelled.formats.marks import read_marked
+from spacy_lvef.model.bundle import Model
+from spacy_lvef.rules.meanings import FINDING_STATUSES
+from spacy_lvef.rules.reader import Reader
 from spacy_lvef.text.windows import Cues
 
 ROOT = Path(__file__).parents[2]

@@ -6,10 +6,10 @@ import pytest
 import srsly
 
 from spacy_lvef.clinical.extractor import Extractor
-from spacy_lvef.clinical.labelled import read_marked
-from spacy_lvef.clinical.model import Model
-from spacy_lvef.clinical.records import FINDING_STATUSES
-from spacy_lvef.text.reader import Reader
+from spacy_lvef.labelled.formats.marks import read_marked
+from spacy_lvef.model.bundle import Model
+from spacy_lvef.rules.meanings import FINDING_STATUSES
+from spacy_lvef.rules.reader import Reader
 
 CASES = Path(__file__).parent / "cases"
 FIELDS = ("start", "end", "label", "of", "status", "low", "high")

@@ -8,8 +8,8 @@ import pytest
 import spacy
 from spacy.training import Example
 
-from spacy_lvef.clinical.labelled import from_marks
 from spacy_lvef.components.corpus import to_doc
+from spacy_lvef.labelled.formats.marks import from_marks
 
 PAPER_LEARNER = {"groups": ["word", "shape", "affix", "morphology", "rules"], "margin": 0.0}
 

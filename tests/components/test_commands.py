@@ -9,11 +9,11 @@ from spacy.cli.train import train
 from spacy.tokens import DocBin
 
 from spacy_lvef import LvefError
-from spacy_lvef.clinical.labelled import from_marks, read_marked
 from spacy_lvef.components.corpus import to_doc
 from spacy_lvef.components.pipeline import with_pos
-from spacy_lvef.learning.features import DEFAULT_GROUPS, PAPER_GROUPS
-from spacy_lvef.learning.trainer import Settings, Trainer
+from spacy_lvef.labelled.formats.marks import from_marks, read_marked
+from spacy_lvef.model.features import DEFAULT_GROUPS, PAPER_GROUPS
+from spacy_lvef.model.trainer import Settings, Trainer
 
 SURNAME = "Zorblatsky"
 METHODS = ["src_only", "tgt_only", "union", "pred", "linint", "prior", "augment"]

@@ -2,8 +2,8 @@ import pytest
 import spacy
 from spacy.tokens import DocBin, Span
 
-from spacy_lvef.clinical.labelled import from_marks
 from spacy_lvef.components.corpus import from_doc, to_doc
+from spacy_lvef.labelled.formats.marks import from_marks
 
 NOTE = from_marks("{E|EF}{N|>55%}, was {E|LVEF}={Nh|35-40%}.", "n7", {"note_type": "echo"})
 

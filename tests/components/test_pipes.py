@@ -9,10 +9,10 @@ from spacy import displacy
 from spacy.tokens import DocBin, Span
 
 from spacy_lvef import LvefError, extract
-from spacy_lvef.clinical.labelled import read_marked
-from spacy_lvef.clinical.model import Model
 from spacy_lvef.components.annotations import result_of
 from spacy_lvef.components.pipeline import build_pipeline
+from spacy_lvef.labelled.formats.marks import read_marked
+from spacy_lvef.model.bundle import Model
 
 NOTE = "CHF (EF 20-25% in 2019). Today LVEF>55%."
 

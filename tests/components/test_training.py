@@ -3,8 +3,8 @@ import spacy
 from spacy.language import Language
 
 from spacy_lvef import LvefError
-from spacy_lvef.clinical.labelled import from_marks
-from spacy_lvef.learning.trainer import Trainer
+from spacy_lvef.labelled.formats.marks import from_marks
+from spacy_lvef.model.trainer import Trainer
 
 NOTES = [
     "{E|EF}{N|>55%} today.",

@@ -9,9 +9,9 @@ import spacy
 from spacy.tokens import DocBin
 
 from spacy_lvef import LvefError
-from spacy_lvef.clinical.labelled import from_marks
 from spacy_lvef.components.corpus import to_doc
 from spacy_lvef.labelled.files import BadLabels, read_labelled
+from spacy_lvef.labelled.formats.marks import from_marks
 from spacy_lvef.labelled.metrics import LABELS
 
 TEXT = "Mr Quorvath, café owner.\nEjection\nfraction 35-40% today."

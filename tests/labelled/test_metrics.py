@@ -3,10 +3,11 @@ from pathlib import Path
 
 import pytest
 
-from spacy_lvef.clinical.labelled import LabelledNote, from_marks
-from spacy_lvef.clinical.model import Model
 from spacy_lvef.labelled.files import read_labelled
+from spacy_lvef.labelled.formats.marks import from_marks
 from spacy_lvef.labelled.metrics import LABELS, count, predict, score, score_all
+from spacy_lvef.model.bundle import Model
+from spacy_lvef.model.notes import LabelledNote
 
 SHARED = Path(__file__).parents[3] / "shared"
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from spacy_lvef.clinical.labelled import from_marks, read_marked
 from spacy_lvef.errors import LvefError
+from spacy_lvef.labelled.formats.marks import from_marks, read_marked
 from spacy_lvef.study import paper
 from spacy_lvef.study.corpora import PARTS, RELEASE, read_corpus
 from spacy_lvef.study.schemes import echo_scheme, notes_scheme

@@ -6,10 +6,10 @@ from itertools import islice
 from typing import IO, Any
 
 from ...clinical.extractor import BATCH_NOTES
-from ...clinical.history import Finding, History, findings_of
 from ...clinical.records import Result
 from ...clinical.summary import band_of
 from ...errors import LvefError
+from ...patients.history import Finding, History, findings_of
 from ..dates import parse_date
 from ..notes import Notes, as_identifier, as_text, is_missing
 from ..rows import VALUE, Row, Schema, prefixed, value_cells

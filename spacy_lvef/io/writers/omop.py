@@ -8,7 +8,8 @@ from importlib.metadata import version
 from itertools import count
 from typing import IO
 
-from ...clinical.records import FINDING_STATUSES, Measurement, Result
+from ...clinical.records import Measurement, Result
+from ...rules.meanings import FINDING_STATUSES
 from ..notes import Notes, as_identifier, as_text
 from ..rows import Row, Schema
 from ..snippets import one_line, snippet

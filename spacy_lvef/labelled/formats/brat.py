@@ -6,7 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...clinical.records import STATUSES, VALUE_LABELS
+from ...rules.meanings import STATUSES, VALUE_LABELS
 from .draft import Draft, read_text
 
 _ENTITY = re.compile(r"(T\S*)\s+(\S+)\s(\d{1,12}\s\d{1,12}(?:;\s?\d{1,12}\s\d{1,12})*)(?:\s(.*))?")

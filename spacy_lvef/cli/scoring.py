@@ -1,0 +1,53 @@
+"""What `adapt` and `evaluate` share: the labelled notes, and tables of scores."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..errors import LvefError
+from .messages import counted, say
+
+if TYPE_CHECKING:
+    from ..labelled.metrics import Score
+    from ..model.bundle import Model
+    from ..model.notes import LabelledNote
+
+Labelled = Annotated[
+    Path,
+    typer.Argument(
+        metavar="LABELLED", help="Labelled notes: JSONL (ours or Prodigy's), a DocBin, or a brat folder."
+    ),
+]
+
+
+def read_notes(path: Path, model: "Model") -> list["LabelledNote"]:
+    """Every fault gets its line, so that one round of corrections is enough."""
+    from ..labelled.files import BadLabels, read_labelled
+    from ..labelled.metrics import LABELS
+
+    labels = dict.fromkeys(LABELS + (model.tagger.labels if model.tagger else ()))
+    passed_over: Counter[str] = Counter()
+    try:
+        notes = read_labelled(path, labels, passed_over)
+    except BadLabels as error:
+        for fault in error.faults[:-1]:
+            say(f"Error: {fault}")
+        raise LvefError(error.faults[-1]) from None
+    say(f"Read {counted(len(notes), 'note')} with {counted(sum(len(n.spans) for n in notes), 'span')}.")
+    if passed_over:
+        say(f"Passed over {', '.join(counted(number, noun) for noun, number in passed_over.items())}.")
+    return notes
+
+
+def score_cells(score: "Score") -> list[str]:
+    """A dash stands for a rate with nothing to measure."""
+    return [f"{rate:.1f}" if score.gold or score.predicted else "-" for rate in score[:3]]
+
+
+def print_table(rows: Sequence[Sequence[str]]) -> None:
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    for name, *cells in rows:
+        print("  ".join([name.ljust(first), *map(str.rjust, cells, widths)]).rstrip())

@@ -1,0 +1,1 @@
+"""Features, the tagger, status, their training, and the weights file."""

@@ -1,0 +1,145 @@
+"""A model, and its file: a numpy archive with a JSON header and no pickle."""
+
+import io
+import json
+import zipfile
+import zlib
+from dataclasses import asdict, dataclass, field
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..errors import LvefError
+from ..learning.weights import N_SLOTS, Weights
+from ..rules.reader import Reader
+from ..text.windows import Cues
+from .features import check_groups
+from .tagger import AnyTagger, Interpolation, Tagger
+
+FORMAT_VERSION = 1
+FILE_NAME = "weights.npz"
+SHIPPED = Path(__file__).parent.parent / "pretrained" / FILE_NAME
+
+_Arrays = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Model:
+    """Without `tagger` the rules give the spans, without `status` they give each value's status, and
+    without `calibration` there is no confidence."""
+
+    reader: Reader = field(default_factory=Reader)
+    tagger: AnyTagger | None = None
+    status: Weights | None = None
+    calibration: tuple[float, ...] | None = None
+
+    def to_bytes(self) -> bytes:
+        arrays: _Arrays = {}
+        header = {
+            "version": FORMAT_VERSION,
+            "terms": self.reader.terms,
+            "cues": asdict(self.reader.cues),
+            "tagger": self.tagger and _store_tagger(self.tagger, arrays),
+            "status": self.status and _store_weights(self.status, arrays),
+            "calibration": self.calibration,
+        }
+        arrays["header"] = np.frombuffer(json.dumps(header).encode(), np.uint8)
+        file = io.BytesIO()
+        np.savez_compressed(file, **arrays)  # type: ignore[arg-type]
+        return file.getvalue()
+
+    @classmethod
+    def from_bytes(cls, content: bytes, name: str = "The model") -> "Model":
+        try:
+            arrays = dict(np.lib.npyio.NpzFile(io.BytesIO(content), allow_pickle=False))
+            header = json.loads(arrays["header"].tobytes())
+            if (version := header["version"]) == FORMAT_VERSION:
+                return cls(
+                    Reader(header["terms"], Cues.from_json(header["cues"])),
+                    header["tagger"] and _restore_tagger(header["tagger"], arrays),
+                    header["status"] and _restore_weights(header["status"], arrays),
+                    header["calibration"] and tuple(header["calibration"]),
+                )
+        except (
+            zipfile.BadZipFile,
+            zlib.error,
+            EOFError,
+            LookupError,
+            RuntimeError,
+            TypeError,
+            ValueError,
+        ) as error:
+            raise LvefError(f"{name}: the weights are damaged or are not spacy-lvef's ({error}).") from None
+        raise LvefError(
+            f"{name}: the weights have format version {version}, and this spacy-lvef reads version "
+            f"{FORMAT_VERSION}. Upgrade spacy-lvef."
+        )
+
+    @classmethod
+    def load(cls, source: str | Path | None = None) -> "Model":
+        """The shipped model, or that of a weights file, a pipeline's folder or an installed pipeline."""
+        if source is None:
+            return _shipped()
+        path = _find_weights(source)
+        return cls.from_bytes(path.read_bytes(), str(path))
+
+
+@cache
+def _shipped() -> Model:
+    return Model.load(SHIPPED)
+
+
+def _find_weights(source: str | Path) -> Path:
+    path = Path(source)
+    if not path.exists() and str(source).isidentifier() and (spec := find_spec(str(source))) and spec.origin:
+        path = Path(spec.origin).parent
+        if source == "en_lvef" and not any(path.rglob(FILE_NAME)):
+            return SHIPPED  # our own en_lvef holds no second copy
+    if not path.exists():
+        raise LvefError(f"{source}: no such model file, folder or installed pipeline.")
+    found = [path] if path.is_file() else sorted(path.rglob(FILE_NAME))
+    if len(found) != 1:
+        raise LvefError(f"{source}: expected one {FILE_NAME} inside, found {len(found)}.")
+    return found[0]
+
+
+def _store_weights(weights: Weights, arrays: _Arrays) -> dict[str, str]:
+    names = {part: f"{part}{len(arrays)}" for part in ("slots", "gains", "transitions")}
+    arrays.update({name: getattr(weights, part) for part, name in names.items()})
+    return names
+
+
+def _restore_weights(names: dict[str, str], arrays: _Arrays) -> Weights:
+    weights = Weights(**{part: arrays[name] for part, name in names.items()})
+    fits = weights.gains.shape == (len(weights.slots), len(weights.transitions) - 1)
+    if not fits or weights.slots.max(initial=0) >= N_SLOTS or not np.isfinite(weights.gains).all():
+        raise ValueError("its arrays don't fit together")
+    return weights
+
+
+def _store_tagger(tagger: AnyTagger, arrays: _Arrays) -> dict[str, Any]:
+    if isinstance(tagger, Interpolation):
+        return {
+            "alpha": tagger.alpha,
+            "mixed": [_store_tagger(t, arrays) for t in (tagger.source, tagger.target)],
+        }
+    return {
+        "labels": tagger.labels,
+        "groups": tagger.groups,
+        "weights": _store_weights(tagger.weights, arrays),
+        "earlier": [_store_tagger(model, arrays) for model in tagger.earlier],
+    }
+
+
+def _restore_tagger(record: dict[str, Any], arrays: _Arrays) -> AnyTagger:
+    if "alpha" in record:
+        source, target = (_restore_tagger(part, arrays) for part in record["mixed"])
+        return Interpolation(source, target, record["alpha"])
+    check_groups(record["groups"])
+    earlier = tuple(_restore_tagger(part, arrays) for part in record["earlier"])
+    return Tagger(
+        tuple(record["labels"]), tuple(record["groups"]), _restore_weights(record["weights"], arrays), earlier
+    )

@@ -1,0 +1,1 @@
+"""One patient: their studies, and the questions asked of them."""

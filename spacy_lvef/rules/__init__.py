@@ -1,0 +1,1 @@
+"""The rule language, and the rules as data with their examples."""
