@@ -6,8 +6,8 @@ from functools import cached_property, lru_cache
 
 from ..rules.grammar import Grammar, as_string, data
 from ..rules.reader import Passages
+from ..text.dates import is_date, iso_form
 from ..text.tokens import tokenize
-from .dates import is_date, iso_form
 
 # The first class that a study's name has decides, so "CT angiography" is a CT.
 _METHODS = {"ECHO": "echo", "NUCLEAR": "nuclear", "MRI": "mri", "CT": "ct", "ANGIOGRAPHY": "angiography"}

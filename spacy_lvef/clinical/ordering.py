@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from ..rules.meanings import Timing
-from .dates import is_before
+from ..text.dates import is_before
 from .records import Measurement
 
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, time
 from typing import Any, NamedTuple
 
-from ..clinical.dates import possible_days
 from ..clinical.records import Measurement, Result
 from ..clinical.summary import band_of, bounds, lowest_of, summarize
 from ..rules.meanings import FINDING_STATUSES, INDETERMINATE
+from ..text.dates import possible_days
 
 _UNKNOWN = datetime.min
 _NEW = re.compile(

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import IO, Any
 
-from ...clinical.dates import possible_days
 from ...clinical.records import Measurement, Result
 from ...errors import LvefError
 from ...rules.meanings import FINDING_STATUSES
+from ...text.dates import possible_days
 from ..dates import parse_date
 from ..notes import Notes, as_identifier, is_missing
 from ..snippets import one_line, snippet

@@ -6,7 +6,7 @@ from datetime import date
 from functools import lru_cache
 from itertools import product
 
-from ..text.characters import plain
+from .characters import plain
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _YEARS = range(1950, 2100)
