@@ -17,9 +17,10 @@ if TYPE_CHECKING:
 
 def extract(model: Path | None = None) -> System:
     from spacy_lvef.clinical.extractor import Extractor, extract
+    from spacy_lvef.clinical.settings import Settings
 
     # `extract(model=...)` reads the file on every call, and loading has its own column.
-    read = Extractor.load(model).stream if model else extract
+    read = Extractor.load(Settings(model)).stream if model else extract
     return System(read, lambda result: [span.to_json() for span in result.spans])
 
 

@@ -1,10 +1,23 @@
 """Options that several commands take."""
 
 import io
+from collections.abc import Collection
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
+
+from ..clinical import settings
+from ..io.readers.formats import FORMATS
+
+
+def one_of(names: Collection[str], help: str) -> typer.models.OptionInfo:
+    def known(name: str | None) -> str | None:
+        if name is not None and name.lower() not in names:
+            raise typer.BadParameter(f"{name!r} is not one of {', '.join(names)}.")
+        return name and name.lower()
+
+    return typer.Option(metavar=f"[{'|'.join(names)}]", callback=known, help=help)
 
 
 def _known_encoding(name: str | None) -> str | None:
@@ -28,7 +41,7 @@ Paths = Annotated[
     list[Path] | None,
     typer.Argument(
         metavar="INPUT",
-        help="Text, CSV, TSV, JSONL, Parquet or xlsx files, gzipped or not; folders; - for standard input.",
+        help="Files, gzipped or not (see --input-format); folders; - for standard input.",
     ),
 ]
 Output = Annotated[
@@ -39,12 +52,9 @@ IdColumn = Annotated[str | None, _column("the note's id")]
 PatientColumn = Annotated[str | None, _column("the patient's id")]
 DateColumn = Annotated[str | None, _column("the note's date")]
 DateOrder = Annotated[
-    Literal["mdy", "dmy"] | None, typer.Option(case_sensitive=False, help="How to read 01/02/2024.")
+    settings.DateOrder | None, typer.Option(case_sensitive=False, help="How to read 01/02/2024.")
 ]
-InputFormat = Annotated[
-    Literal["text", "csv", "tsv", "jsonl", "parquet", "xlsx"] | None,
-    typer.Option(case_sensitive=False, help="The inputs' format, whatever their extension."),
-]
+InputFormat = Annotated[str | None, one_of(FORMATS, "The inputs' format, whatever their extension.")]
 Encoding = Annotated[
     str | None,
     typer.Option(
@@ -59,6 +69,7 @@ Model = Annotated[
         help="A pipeline's folder or installed name, or a weights file, in place of the shipped model.",
     ),
 ]
+Rules = Annotated[Path | None, typer.Option(metavar="FILE", help="Your site's own rules, in TOML.")]
 Threshold = Annotated[
     float, typer.Option(callback=_percentage, help="The quality measure is met at this LVEF or less.")
 ]

@@ -1,45 +1,81 @@
-"""What `extract` and `cohort` share: the checks before a run, its progress and its closing count."""
+"""What the commands that read notes share: their options, the checks before a run, its progress and count."""
 
+import inspect
 import os
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
+from ..clinical.settings import QUALITY_THRESHOLD, Settings
 from ..errors import LvefError
+from ..io.columns import Columns, Need
 from ..io.output import open_output
-from ..io.readers import Inputs, extension
+from ..io.readers import Inputs
 from ..io.readers.source import STANDARD_INPUT, ReadOptions
 from ..io.run import Job, run
-from ..io.writers.sheets import CsvSheet, ParquetSheet, Sheet, TerminalSheet
+from ..io.writers.base import Writer
+from . import options
 from .messages import counted, say
 
-SHEET_EXTENSIONS = {".csv": "csv", ".tsv": "tsv", ".parquet": "parquet", ".jsonl": "jsonl", ".txt": "table"}
+
+@dataclass(frozen=True)
+class Run:
+    """The options for which notes to read, and how. A field here is an option of every such command."""
+
+    inputs: options.Paths = None
+    text_column: options.TextColumn = None
+    id_column: options.IdColumn = None
+    patient_column: options.PatientColumn = None
+    date_column: options.DateColumn = None
+    date_order: options.DateOrder = None
+    input_format: options.InputFormat = None
+    encoding: options.Encoding = None
+    sheet: options.SheetName = None
+    model: options.Model = None
+    rules: options.Rules = None
+    threshold: options.Threshold = QUALITY_THRESHOLD
+    workers: options.Workers = 1
+    skip_bad: options.SkipBad = False
+
+    def write(
+        self,
+        writer_for: Callable[[Settings], Writer],
+        output: Path | None,
+        *,
+        keep: tuple[str, ...] = (),
+        patient_and_date: Need = "unused",
+    ) -> None:
+        """Read the notes and write the output. The writer is made last, as the notes may settle a setting."""
+        named = (self.text_column, self.id_column, self.patient_column, self.date_column)
+        reading = ReadOptions(
+            Columns(*named, keep, patient_and_date), self.input_format, self.encoding, self.sheet
+        )
+        settings = Settings(self.model, self.rules, self.threshold, self.date_order)
+        _run_job(
+            Job(writer_for(settings), settings), self.inputs, reading, output, self.workers, self.skip_bad
+        )
 
 
-def destination(
-    output: Path | None, chosen: str | None, extensions: Mapping[str, str]
-) -> tuple[Path | None, str]:
-    """The output file, or None for standard output, and its format."""
-    if output is None or str(output) == "-":
-        if chosen == "parquet" and sys.stdout.isatty():
-            raise LvefError("Parquet can't be shown on a terminal. Name a file with -o.")
-        return None, chosen or "table"
-    if output.is_dir():
-        raise LvefError(f"{output} is a folder. Give -o the name of a file.")
-    if not (chosen := chosen or extensions.get(extension(output))):
-        raise LvefError(f"{output}: end the name in one of {', '.join(extensions)}, or give --format.")
-    return output, chosen
+def reads_notes(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options of `Run`, after its own. It gets them as its first argument."""
+    shared = inspect.signature(Run).parameters
+    _, *own = inspect.signature(command).parameters.values()
+
+    @wraps(command)
+    def with_shared_options(**given: Any) -> None:
+        command(Run(**{name: given.pop(name) for name in shared}), **given)
+
+    parameters = [one.replace(kind=one.KEYWORD_ONLY) for one in (*own, *shared.values())]
+    with_shared_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    with_shared_options.__annotations__ = {one.name: one.annotation for one in parameters}
+    return with_shared_options
 
 
-def sheet_for(name: str, shown: tuple[str, ...]) -> Sheet:
-    if name == "table":
-        return TerminalSheet(shown)
-    return ParquetSheet() if name == "parquet" else CsvSheet("\t" if name == "tsv" else ",")
-
-
-def run_job(
+def _run_job(
     job: Job,
     paths: Sequence[Path] | None,
     options: ReadOptions,

@@ -9,7 +9,8 @@ from ..model.features import PosTags
 from ..text.windows import Window
 from .measurements import Reading, read_spans
 from .records import NOTHING, Measurement, Result
-from .summary import QUALITY_THRESHOLD, summarize
+from .settings import DEFAULTS, QUALITY_THRESHOLD, DateOrder, Settings
+from .summary import summarize
 
 MAX_NOTE_LENGTH = 20_000_000  # characters
 _TOO_LONG = f"longer than the limit of {MAX_NOTE_LENGTH:,} characters"
@@ -18,16 +19,13 @@ _READ_LENGTH = 300_000  # characters of windows read at a time, which bounds mem
 
 
 class Extractor:
-    """`threshold` is the highest LVEF that meets the quality measure."""
-
-    def __init__(self, model: Model, threshold: float = QUALITY_THRESHOLD) -> None:
-        if not 1 < threshold <= 100:
-            raise LvefError(f"The threshold is an LVEF in percent, such as 40, not {threshold}.")
-        self.model, self.threshold = model, threshold
+    def __init__(self, model: Model, settings: Settings = DEFAULTS) -> None:
+        self.model, self.settings = model, settings
 
     @classmethod
-    def load(cls, model: str | Path | None = None, threshold: float = QUALITY_THRESHOLD) -> "Extractor":
-        return cls(Model.load(model), threshold)
+    def load(cls, settings: Settings = DEFAULTS) -> "Extractor":
+        """With the model and the rules that the settings name."""
+        return cls(Model.load(settings.model), settings)
 
     def __call__(self, texts: Sequence[str], pos: PosTags | None = None) -> list[Result]:
         """One batch."""
@@ -39,7 +37,7 @@ class Extractor:
         results = [NOTHING] * len(texts)
         for note, spans in reading.spans.items():
             measurements = tuple([span for span in spans if isinstance(span, Measurement)])
-            summary = summarize(measurements, self.threshold, reading.timings.get(note))
+            summary = summarize(measurements, self.settings.threshold, reading.timings.get(note))
             results[note] = Result(tuple(spans), measurements, summary)
         return results
 
@@ -60,11 +58,17 @@ class Extractor:
 
 
 def extract(
-    texts: Iterable[str], *, model: str | Path | None = None, threshold: float = QUALITY_THRESHOLD
+    texts: Iterable[str],
+    *,
+    model: str | Path | None = None,
+    rules: str | Path | None = None,
+    threshold: float = QUALITY_THRESHOLD,
+    date_order: DateOrder | None = None,
 ) -> Iterator[Result]:
     """One result for each text, in order. Texts are taken a batch at a time, as results are asked for.
 
     `model` is a pipeline's folder or name, or a weights file; without it, the shipped model reads.
+    `rules` is a site's TOML file. `date_order`, "mdy" or "dmy", says how to read 03/04/2021.
     """
     # Iterating over these would read letters, keys or column names as notes.
     if isinstance(texts, str | Mapping) or hasattr(texts, "columns"):
@@ -72,7 +76,7 @@ def extract(
             f"extract() takes a list or other iterable of notes, not a {type(texts).__name__}. "
             "For one note, pass [text]; for a table, pass its text column."
         )
-    return Extractor.load(model, threshold).stream(texts)
+    return Extractor.load(Settings(model, rules, threshold, date_order)).stream(texts)
 
 
 def _portions(windows: list[Window]) -> Iterator[list[Window]]:

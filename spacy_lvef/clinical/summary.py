@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from ..rules.meanings import GRADES, INDETERMINATE, Timing
 from .ordering import Ordering
 from .records import Measurement, Summary
+from .settings import QUALITY_THRESHOLD
 
 REDUCED_UP_TO = 40.0
 PRESERVED_FROM = 50.0
-QUALITY_THRESHOLD = 40.0  # CMS135 and CMS144; 39.9 gives the "<40" of their versions up to 2022
 
 _GRADE_BANDS = {
     "hyperdynamic": "preserved",

@@ -14,6 +14,7 @@ from spacy.util import minibatch
 
 from ..clinical.extractor import Extractor
 from ..clinical.records import Result
+from ..clinical.settings import Settings
 from ..errors import LvefError
 from ..model.bundle import FILE_NAME, Model
 from ..model.features import PosTags
@@ -38,7 +39,7 @@ class LvefPipe(Pipe):
         set_ents: bool,
     ) -> None:
         self.vocab, self.name, self.reading, self.set_ents = nlp.vocab, name, reading, set_ents
-        self.extractor = Extractor(model, threshold)
+        self.extractor = Extractor(model, Settings(threshold=threshold))
         self.use(model)
         keep_notes_out(LvefPipe)
 

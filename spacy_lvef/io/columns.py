@@ -7,6 +7,8 @@ from typing import Literal
 
 from ..errors import LvefError
 
+Need = Literal["unused", "optional", "required"]
+
 # The usual names, best first, as `plain` spells them. Names within one string rank the same.
 USUAL_NAMES = {
     "text": (
@@ -73,7 +75,7 @@ class Columns:
     patient: str | None = None
     date: str | None = None
     keep: tuple[str, ...] = ()
-    patient_and_date: Literal["unused", "optional", "required"] = "unused"
+    patient_and_date: Need = "unused"
     option: str = "--{}-column"  # how the caller's user names a column
 
     def matches(self, role: str, names: Sequence[str]) -> list[int]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..clinical.extractor import BATCH_NOTES, Extractor
-from ..clinical.summary import QUALITY_THRESHOLD
+from ..clinical.settings import QUALITY_THRESHOLD, DateOrder, Settings
 from ..errors import LvefError
 from .extras import require
 from .frames import frame_layout, frame_rows
@@ -22,7 +22,9 @@ def extract(
     keep: str | Sequence[str] = (),
     per_note: bool = False,
     model: str | Path | None = None,
+    rules: str | Path | None = None,
     threshold: float = QUALITY_THRESHOLD,
+    date_order: DateOrder | None = None,
 ) -> Any:
     """A new DataFrame with the command line's rows: one for each measurement, or for each note.
 
@@ -36,7 +38,8 @@ def extract(
     keep = [keep] if isinstance(keep, str) else keep
     layout, schema = frame_layout(frame.columns, text_column, id_column, keep), schema_of(per_note)
     ids = pandas.Series(frame.index.to_flat_index()) if layout.id is None else frame.iloc[:, layout.id]
-    extractor, notes = Extractor.load(model, threshold), frame.iloc[:, layout.text]
+    extractor = Extractor.load(Settings(model, rules, threshold, date_order))
+    notes = frame.iloc[:, layout.text]
     positions, rows = [], []
     # A slice at a time: an Arrow column would double in memory as Python strings.
     for first in range(0, len(frame), BATCH_NOTES):

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from ..clinical.extractor import Extractor
 from ..clinical.records import NOTHING
+from ..clinical.settings import Settings
 from ..errors import LvefError
 from .notes import Chunk
 from .writers.base import Writer
@@ -27,15 +28,14 @@ class Outcome(NamedTuple):
 @dataclass(frozen=True)
 class Job:
     writer: Writer
-    model: str | None
-    threshold: float
+    settings: Settings
 
 
 def run(
     job: Job, chunks: Iterable[tuple[Chunk, int]], workers: int
 ) -> Generator[tuple[Outcome, int], None, None]:
     """The outcome of each batch, with the number that came with its chunk."""
-    extractor = Extractor.load(job.model, job.threshold)  # here too, so that a bad model is one clear error
+    extractor = Extractor.load(job.settings)  # here too, so that a bad model is one clear error
     if workers > 1:
         yield from _in_workers(job, chunks, workers)
         return
@@ -74,7 +74,7 @@ def _start_worker(job: Job) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=leave_with_parent, daemon=True).start()
     global _worker
-    _worker = Extractor.load(job.model, job.threshold), job.writer
+    _worker = Extractor.load(job.settings), job.writer
 
 
 def _work(chunk: Chunk) -> list[Outcome]:

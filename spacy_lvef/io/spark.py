@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..clinical.extractor import Extractor
-from ..clinical.summary import QUALITY_THRESHOLD
+from ..clinical.settings import QUALITY_THRESHOLD, DateOrder, Settings
 from ..errors import LvefError
 from .extras import require
 from .frames import frame_layout, frame_rows
@@ -23,11 +23,13 @@ def extract(
     keep: str | Sequence[str] = (),
     per_note: bool = False,
     model: str | Path | None = None,
+    rules: str | Path | None = None,
     threshold: float = QUALITY_THRESHOLD,
+    date_order: DateOrder | None = None,
 ) -> Any:
     """A lazy DataFrame with the command line's rows: one for each measurement, or for each note.
 
-    Every executor needs this package, and `model` at the same place as the driver has it.
+    Every executor needs this package, and `model` and `rules` at the same place as the driver has them.
     """
     sql = require("pyspark.sql", "spark")
     require("pyarrow", "spark")
@@ -39,9 +41,7 @@ def extract(
         )
     if (kind := frame.dtypes[layout.text][1]) != "string" and not kind.startswith(("varchar", "char")):
         raise LvefError(f"The DataFrame's column {layout.names[layout.text]!r} is of type {kind}, not text.")
-    # Workers outlive a query, and a model's folder may be written again between two of them.
-    settings = (model, threshold, None if model is None else uuid.uuid4())
-    _extractor(*settings)  # a bad model fails here, not in every task
+    engine = Engine(Settings(model, rules, threshold, date_order))
 
     # Plain names on the way through, because mapInArrow can't take one with a dot in it.
     positions = (layout.id, *layout.kept, layout.text)
@@ -50,7 +50,7 @@ def extract(
     output = sql.types.StructType(notes.schema.fields[:-1])
     for name, cell_type in schema.items():
         output.add(name, _spark_type(sql.types, cell_type))
-    rows = notes.mapInArrow(partial(_extract_batches, settings, per_note), output)
+    rows = notes.mapInArrow(partial(_extract_batches, engine, per_note), output)
     return rows.toDF(*carried_names(keep, schema), *schema)
 
 
@@ -60,13 +60,25 @@ def _spark_type(types: Any, kind: type) -> Any:
     ]()
 
 
+class Engine:
+    """The settings on their way to the executors, each of which loads the engine once."""
+
+    def __init__(self, settings: Settings) -> None:
+        # Executors outlive a query, and a model or rules may be written again between two of them.
+        self.settings, self.call = settings, uuid.uuid4() if settings.model or settings.rules else None
+        self.load()  # a bad model fails here, not in every task
+
+    def load(self) -> Extractor:
+        return _extractor(self.settings, self.call)
+
+
 @lru_cache(maxsize=4)
-def _extractor(model: str | Path | None, threshold: float, _call: uuid.UUID | None) -> Extractor:
-    return Extractor.load(model, threshold)
+def _extractor(settings: Settings, _call: uuid.UUID | None) -> Extractor:
+    return Extractor.load(settings)
 
 
-def _extract_batches(settings: tuple[Any, ...], per_note: bool, batches: Iterable[Any]) -> Iterator[Any]:
-    arrow, extractor, schema = require("pyarrow", "spark"), _extractor(*settings), schema_of(per_note)
+def _extract_batches(engine: Engine, per_note: bool, batches: Iterable[Any]) -> Iterator[Any]:
+    arrow, extractor, schema = require("pyarrow", "spark"), engine.load(), schema_of(per_note)
     for batch in batches:
         *carried, texts = batch.columns
         # Spark does not check that its strings are UTF-8, and Python's error would hold the note.

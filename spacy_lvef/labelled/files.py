@@ -9,7 +9,7 @@ from typing import Any
 from ..clinical.numbers import parse_number
 from ..errors import LvefError
 from ..io.columns import plain
-from ..io.readers import extension
+from ..io.readers.formats import extension
 from ..model.notes import LabelledNote
 from ..rules.meanings import MENTION_LABELS, STATUSES, VALUE_LABELS
 from .formats import brat, docbin, jsonl

@@ -1,6 +1,5 @@
 """From files and folders to chunks of notes."""
 
-import importlib
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -9,23 +8,13 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from ...clinical.extractor import MAX_NOTE_LENGTH
 from ...errors import LvefError
 from ..notes import Chunk, Notes, Parsed, in_batches
 from .delimited import has_header
+from .formats import BY_EXTENSION, FORMATS, extension
 from .source import STANDARD_INPUT, ReadOptions, Source, open_source
 
-_READERS = {"csv": "delimited", "tsv": "delimited", "jsonl": "jsonl", "parquet": "parquet", "xlsx": "xlsx"}
-_EXTENSIONS = {
-    **{f".{name}": name for name in _READERS},
-    **{".tab": "tsv", ".psv": "csv", ".ndjson": "jsonl", ".json": "jsonl", ".pq": "parquet", ".xlsm": "xlsx"},
-}
-_TEXT_EXTENSIONS = (".txt", ".text", "")
 _NOT_READ = (".xls", ".xlsb", ".ods", ".doc", ".docx", ".rtf", ".pdf", ".zip", ".bz2", ".xz", ".zst")
-
-
-def extension(path: Path) -> str:
-    return os.path.splitext(path.name.lower().removesuffix(".gz"))[1]
 
 
 class Inputs:
@@ -46,7 +35,7 @@ class Inputs:
                 empty = False
                 yield file
             if empty:
-                raise LvefError(f"{path} has no text, CSV, TSV, JSONL, Parquet or xlsx file in it.")
+                raise LvefError(f"{path} has no file of a type that is read: {', '.join(FORMATS)}.")
 
     def size(self) -> int:
         """The bytes to read. Raises now, not hours in, if a file is missing."""
@@ -75,11 +64,8 @@ class Inputs:
             size = _size(file)
             with open_source(file, self.options) as source:
                 kind = self.options.format or _format_of(file, source)
-                if kind == "text":
-                    yield (source.name, source.text().read(MAX_NOTE_LENGTH + 1)), done + size
-                else:
-                    for chunk in importlib.import_module(f".{_READERS[kind]}", __name__).read(source):
-                        yield chunk, done + source.position()
+                for chunk in FORMATS[kind].read(source):
+                    yield chunk, done + source.position()
             done += size
 
     def _text_files(self, notes: list[tuple[str, str]]) -> Chunk:
@@ -100,7 +86,7 @@ class Inputs:
             path = folder / name
             if path.is_dir():
                 yield from self._walk(path, (*above, real))
-            elif self.options.format or extension(path) in (*_EXTENSIONS, *_TEXT_EXTENSIONS):
+            elif self.options.format or extension(path) in BY_EXTENSION:
                 yield path
             else:
                 self.passed_over[extension(path)] = self.passed_over.get(extension(path), 0) + 1
@@ -112,14 +98,12 @@ def _size(file: Path) -> int:
 
 def _format_of(file: Path, source: Source) -> str:
     """By extension. Without one that tells, an export must still not be taken for one long note."""
-    if kind := _EXTENSIONS.get(extension(file)):
+    if (kind := BY_EXTENSION.get(extension(file), "text")) != "text":
         return kind
     if extension(file) in _NOT_READ:
         raise LvefError(f"{source.name}: {extension(file)} files are not read. Save it as text, CSV or xlsx.")
-    if source.head.startswith(b"PAR1\x15"):
-        return "parquet"
-    if source.head.startswith(b"PK\3\4"):
-        return "xlsx"
-    if re.match(r'\s*\[?\s*\{\s*"', source.first_text):
-        return "jsonl"
-    return "csv" if has_header(source.first_text, source.options.columns) else "text"
+    start = source.first_text
+    for name, known in FORMATS.items():
+        if known.opening and re.match(known.opening, start):
+            return name
+    return "csv" if has_header(start, source.options.columns) else "text"
