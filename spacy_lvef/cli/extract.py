@@ -7,12 +7,12 @@ import typer
 
 from ..clinical.settings import Settings
 from ..errors import LvefError
+from ..io.pages.values import ValuesPage
 from ..io.writers.base import Writer
 from ..io.writers.fhir import FhirWriter
 from ..io.writers.flat import FlatWriter
 from ..io.writers.jsonl import JsonlWriter
 from ..io.writers.omop import OmopWriter
-from ..io.writers.review import ReviewWriter
 from . import options
 from .outputs import SHEETS, OutputFormat, destination, format_option
 from .running import Run, reads_notes
@@ -41,7 +41,7 @@ FORMATS = {
     "jsonl": SHEETS["jsonl"]._replace(make=lambda asked, _: JsonlWriter(asked.keep)),
     "fhir": OutputFormat((".ndjson",), lambda _, settings: FhirWriter(settings.date_order)),
     "omop": OutputFormat((), lambda asked, _: OmopWriter(asked.omop_concept_id, asked.omop_first_id)),
-    "html": OutputFormat((".html", ".htm"), lambda asked, _: ReviewWriter(asked.keep)),
+    "html": OutputFormat((".html", ".htm"), lambda asked, settings: ValuesPage(asked.keep, settings)),
 }
 
 

@@ -1,0 +1,96 @@
+"""One HTML file that holds its data, style and script, and can load nothing."""
+
+import base64
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from html import escape
+from importlib.resources import files
+from itertools import pairwise
+from typing import IO, Any
+
+import orjson
+
+from ...clinical.records import Measurement
+from ...text.plain import plain_view
+from ..snippets import one_line, snippet_bounds
+
+_OPENING = """<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title>
+<style>{style}</style>
+</head>
+<body>
+"""
+_CLOSING = "</body>\n</html>\n"
+
+
+@dataclass(frozen=True)
+class Page:
+    """`package` holds NAME.html (the body), NAME.css and NAME.js. They follow base.css and base.js."""
+
+    package: str
+    name: str
+    title: str
+
+    def write(self, stream: IO[bytes], about: Any, parts: Iterable[bytes]) -> None:
+        """Each part comes from `encode`. The script gets `about`, and `records` from all the parts."""
+        script = self._joined("js")
+        stream.write(self._opening(script) + self.source("html").encode())
+        stream.write(b'<noscript>This page needs JavaScript.</noscript>\n<script id="data" ')
+        stream.write(b'type="application/json">[' + _json(about))
+        for part in parts:
+            stream.write(part)
+        stream.write(f"]</script>\n<script>{script}</script>\n{_CLOSING}".encode())
+
+    def write_static(self, stream: IO[bytes], body: str) -> None:
+        """A page with no script, from a body that is already escaped."""
+        stream.write(self._opening(None) + (body + _CLOSING).encode())
+
+    def source(self, kind: str) -> str:
+        return files(self.package).joinpath(f"{self.name}.{kind}").read_text("utf-8")
+
+    def _joined(self, kind: str) -> str:
+        return files(__package__).joinpath(f"base.{kind}").read_text("utf-8") + self.source(kind)
+
+    def _opening(self, script: str | None) -> bytes:
+        style = self._joined("css")
+        policy = f"default-src 'none'; form-action 'none'; style-src {_digest(style)}"
+        if script:
+            policy += f"; script-src {_digest(script)}"
+        return _OPENING.format(policy=policy, title=escape(self.title), style=style).encode()
+
+
+def encode(records: Iterable[Any]) -> bytes:
+    """A part of a page's data. A worker can make it."""
+    return b"".join(b",\n" + _json(record) for record in records)
+
+
+def snippet_pieces(text: str, value: Measurement) -> list[tuple[str, str]]:
+    """A value's snippet for `addSnippet`: its pieces, each with the element that shows it."""
+    view = plain_view(text)
+
+    def shown(span: Any) -> Any:
+        start, end = view.to_plain(span.start, span.end)
+        return replace(span, start=start, end=end)
+
+    value = replace(shown(value), mention=value.mention and shown(value.mention))
+    start, end = snippet_bounds(view.text, value)
+    marked = {(value.start, value.end): "mark"}
+    if (mention := value.mention) and start <= mention.start and mention.end <= end:
+        marked[mention.start, mention.end] = "b"
+    cuts = sorted({start, end, *(offset for bounds in marked for offset in bounds)})
+    return [(marked.get((a, b), "span"), one_line(view.text[a:b])) for a, b in pairwise(cuts)]
+
+
+def _json(data: Any) -> bytes:
+    """With no "<", nothing in the data can end its script element."""
+    return orjson.dumps(data).replace(b"<", b"\\u003c")
+
+
+def _digest(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
