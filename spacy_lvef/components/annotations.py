@@ -4,6 +4,7 @@ The span group holds the spans, widened to whole tokens. Its `attrs` hold plain 
 offsets: unlike objects in `user_data`, those survive `n_process`, `to_bytes` and `DocBin`.
 """
 
+from itertools import chain
 from typing import Any
 
 from spacy.tokens import Doc, Span, SpanGroup
@@ -11,13 +12,19 @@ from spacy.util import filter_spans
 
 from ..clinical.records import Measurement, Result, Summary
 from ..errors import LvefError
+from .tokenizer import split_at
 
 SPANS_KEY = "lvef"
 
 
-def annotate(doc: Doc, attrs: dict[str, Any], set_ents: bool) -> None:
+def annotate(doc: Doc, attrs: dict[str, Any], set_ents: bool, split_tokens: bool = False) -> None:
     """Set a span for each record of `attrs["spans"]`. Other entities stay unless one of these overlaps."""
-    spans = [token_span(doc, record) for record in attrs["spans"]]
+    records = attrs["spans"]
+    spans = [token_span(doc, record) for record in records]
+    offsets = [(record["start"], record["end"]) for record in records]
+    if split_tokens and offsets != [(span.start_char, span.end_char) for span in spans]:
+        split_at(doc, chain(*offsets))
+        spans = [token_span(doc, record) for record in records]
     doc.spans[SPANS_KEY] = SpanGroup(doc, name=SPANS_KEY, attrs=attrs, spans=spans)
     if set_ents:
         taken = {i for span in spans for i in range(span.start, span.end)}

@@ -77,7 +77,7 @@ class LvefPipe(Pipe):
 
     def set_annotations(self, docs: Sequence[Doc], results: Sequence[Result]) -> None:
         for doc, result in zip(docs, results, strict=True):
-            annotate(doc, result.to_json(), self.set_ents)
+            annotate(doc, result.to_json(), self.set_ents, split_tokens=True)
 
     def pos_tags(self, docs: Sequence[Doc]) -> PosTags | None:
         if not (self.model.tagger and self.model.tagger.needs_pos):

@@ -1,18 +1,32 @@
-"""A spaCy tokenizer that cuts where the engine does, so that every span is a whole number of tokens."""
+"""The tokenizer of our own pipelines, in whose Docs every span is a whole number of tokens.
+
+It knows nothing of markup or of the engine. Where a span still starts or ends inside a token, as `EF` does
+after an escaped line end in `\\nEF`, the pipe has that token split.
+"""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import pairwise
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Token
 from spacy.util import DummyTokenizer
 from spacy.vocab import Vocab
 
-from ..text.characters import EDGE, NEWLINE
-from ..text.tokens import tokenize
-
+_TOKEN = re.compile(
+    r"""(
+    [^\W\d_]+                                       # letters
+    | (?:(?<![\w.%)])\.)? \d+ (?:[.,]\d+)*          # 35, 0.45, 42,5, .45
+    | (?<!\S)\s+ | [^\S ]\s*                        # white space, but for one space after a token
+    | -+>* | \.+ | _+ | =+ | \*+ | ~+ | \#+ | >+    # a ruled line, an arrow
+    | \S
+    )""",
+    re.VERBOSE,
+)
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_texts: WeakKeyDictionary[Doc, str] = WeakKeyDictionary()
+_texts: WeakKeyDictionary[Doc, str] = WeakKeyDictionary()  # of the Docs that this tokenizer made
 
 
 class Tokenizer(DummyTokenizer):
@@ -24,24 +38,33 @@ class Tokenizer(DummyTokenizer):
     def __call__(self, text: str) -> Doc:
         if not text.isascii():
             text = _SURROGATE.sub("\ufffd", text)  # a Doc can't hold half of a pair
-        tokens, (origin,) = tokenize([text])
-        is_word = (tokens.kinds != NEWLINE) & (tokens.head != EDGE)
-        starts, ends = tokens.starts[is_word] - origin, tokens.ends[is_word] - origin
-        is_space = np.frombuffer(text.encode("ascii", "replace") + b"\0", np.uint8) == ord(" ")
-
-        has_space = np.zeros(len(is_space), bool)  # by the offset at which the next token starts
-        spaced = is_space[ends]
-        has_space[ends + spaced] = spaced
-        is_cut = np.zeros(len(is_space), bool)
-        is_cut[0] = is_cut[-1] = is_cut[starts] = is_cut[ends + spaced] = True
-        cuts = is_cut.nonzero()[0]
-        spaces = has_space[cuts[1:]]
-        bounds = zip(cuts[:-1].tolist(), (cuts[1:] - spaces).tolist(), strict=True)
-        doc = Doc(self.vocab, [text[start:end] for start, end in bounds], spaces.tolist())
+        parts = _TOKEN.split(text)
+        doc = Doc(self.vocab, words=parts[1::2], spaces=parts[2::2])  # type: ignore[arg-type]
         _texts[doc] = text
         return doc
 
 
 def text_of(doc: Doc) -> str:
-    """`doc.text` joins the tokens anew, which takes longer than reading the note. Ours serves once."""
-    return _texts.pop(doc, None) or doc.text
+    """`doc.text` joins the tokens anew, which takes longer than reading the note."""
+    return _texts.get(doc) or doc.text
+
+
+def split_at(doc: Doc, offsets: Iterable[int]) -> None:
+    """Cut the tokens that have one of these offsets inside.
+
+    A host's tokens are never cut, nor those that an earlier pipe has made into spans or sentences.
+    """
+    if doc not in _texts or doc.spans or (len(doc) > 1 and doc.has_annotation("SENT_START")):
+        return
+    starts = doc.to_array("IDX")
+    cuts: dict[Token, set[int]] = defaultdict(set)
+    for offset in offsets:
+        token = doc[int(starts.searchsorted(offset, "right")) - 1]
+        if 0 < offset - token.idx < len(token):
+            cuts[token].add(offset - token.idx)
+    with doc.retokenize() as retokenizer:
+        for token, inside in cuts.items():
+            pieces = [token.text[start:end] for start, end in pairwise([0, *sorted(inside), len(token)])]
+            retokenizer.split(token, pieces, heads=[(token, i) for i in range(len(pieces))])
+    # Splitting marks the whole Doc as one sentence, which a later sentencizer would respect.
+    doc.from_array(["SENT_START"], (np.arange(len(doc)) == 0).astype(np.uint64))

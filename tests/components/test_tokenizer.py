@@ -2,7 +2,9 @@ import pytest
 import spacy
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from spacy.pipeline import Sentencizer
 
+from spacy_lvef import Result, Span
 from spacy_lvef.components.annotations import result_of
 
 NLP = spacy.load("en_lvef")
@@ -34,3 +36,25 @@ def test_any_text_is_kept_and_its_entities_are_exact(text):
 
 def test_half_a_surrogate_pair_keeps_offsets():
     assert NLP("\ud83d LVEF 30%")._.lvef[0].start == 7
+
+
+def spans_inside_words(nlp, text, *offsets):
+    doc = nlp.make_doc(text)
+    spans = tuple(Span(start, end, text[start:end], "LVEF") for start, end in offsets)
+    nlp.get_pipe("lvef").set_annotations([doc], [Result(spans)])
+    return doc
+
+
+def test_a_span_inside_a_word_splits_it():
+    doc = spans_inside_words(NLP, r"Seen.\nEFs fell. Low\tLVEF now.", (7, 9), (22, 26))
+    assert [ent.text for ent in doc.ents] == ["EF", "LVEF"]
+    assert [token.text for token in doc][2:6] == ["\\", "n", "EF", "s"]
+    assert doc.text == r"Seen.\nEFs fell. Low\tLVEF now."
+    assert len(list(Sentencizer()(doc).sents)) == 3
+    assert [ent.text for ent in spans_inside_words(NLP, "nEF", (1, 3)).ents] == ["EF"]
+
+
+def test_a_hosts_words_are_never_split():
+    host = spacy.blank("en")
+    host.add_pipe("lvef")
+    assert [token.text for token in spans_inside_words(host, "nEFs fell", (1, 3))] == ["nEFs", "fell"]
