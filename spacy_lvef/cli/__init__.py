@@ -16,11 +16,13 @@ from .cohort import cohort
 from .evaluate import evaluate
 from .extract import extract
 from .messages import say
+from .timeline import timeline
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
 app.command()(extract)
+app.command()(timeline)
 app.command()(cohort)
 app.command()(adapt)
 app.command()(evaluate)

@@ -8,6 +8,7 @@ from ..model.bundle import Model
 from ..model.features import PosTags
 from ..text.windows import Window
 from .measurements import Reading, read_spans
+from .quotes import clues_of, quotes_of
 from .records import NOTHING, Measurement, Result
 from .settings import DEFAULTS, QUALITY_THRESHOLD, DateOrder, Settings
 from .summary import summarize
@@ -37,8 +38,9 @@ class Extractor:
         results = [NOTHING] * len(texts)
         for note, spans in reading.spans.items():
             measurements = tuple([span for span in spans if isinstance(span, Measurement)])
-            summary = summarize(measurements, self.settings.threshold, reading.timings.get(note))
-            results[note] = Result(tuple(spans), measurements, summary)
+            quotes = quotes_of(measurements, clues_of(measurements, reading.timings.get(note, {})))
+            summary = summarize(quotes, self.settings.threshold, self.settings.date_order)
+            results[note] = Result(tuple(spans), measurements, summary, quotes)
         return results
 
     def stream(self, texts: Iterable[str]) -> Iterator[Result]:

@@ -1,7 +1,11 @@
 """What extraction returns, and its plain JSON form."""
 
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass, field, fields
+from enum import IntEnum
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from ..rules.meanings import Timing
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +25,8 @@ class Span:
 class Measurement(Span):
     """A number (QUANT) or word (QUAL) for the LVEF or the left ventricle's systolic function.
 
-    `low` and `high` are percentages, None on an open side and for words. `date` is as written.
+    `low` and `high` are percentages, None on an open side and for words. `date` and `relative_date` are
+    as written. JSON, rows and DataFrames take their fields from this list.
     """
 
     of: str = "LVEF"
@@ -35,11 +40,47 @@ class Measurement(Span):
     date: str | None = None
     date_iso: str | None = None
     confidence: float | None = None
+    technique: str | None = None
+    relative_date: str | None = None
+    date_source: str | None = None
+
+    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
+        return Measurement, _measurement_parts(self)  # several times faster than a dataclass's own way
 
     def to_json(self) -> dict[str, Any]:
         record = {name: getattr(self, name) for name in _MEASUREMENT_FIELDS}
         record["mention"] = self.mention and self.mention.to_json()
         return record
+
+
+class Rank(IntEnum):
+    """The part of a report that a value stands in, from the least authority to the most."""
+
+    PRELIMINARY = 0
+    TABLE = 1
+    TEXT = 2
+    CONCLUSION = 3
+    CORRECTION = 4
+
+
+class Clues(NamedTuple):
+    """What the words around a value say of its study, besides the fields of its measurement."""
+
+    timing: Timing = Timing.UNMARKED
+    study: object = None  # equal for the values that the note gives to one study
+    rank: Rank = Rank.TEXT
+    is_report: bool = False  # it stands in the study's own report, and is not quoted from one
+    is_background: bool = False  # it is part of the patient's description: "CHF (EF 25%)"
+    names_diagnosis: bool = False  # "heart failure with reduced ejection fraction" tells of no study
+
+
+class Quote(NamedTuple):
+    """A note's telling of one study: the value that has most authority, its clues, and the other values."""
+
+    value: Measurement
+    clues: Clues
+    others: tuple[Measurement, ...]
+    tense: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +108,7 @@ class Result:
     spans: tuple[Span, ...] = ()
     measurements: tuple[Measurement, ...] = ()
     summary: Summary = Summary()
+    quotes: tuple[Quote, ...] = field(default=(), compare=False, repr=False)  # for timelines; not saved
 
     def to_json(self) -> dict[str, Any]:
         return {"spans": [span.to_json() for span in self.spans], "summary": self.summary.to_json()}
@@ -82,8 +124,9 @@ class Result:
 
 
 NOTHING = Result()  # shared by every note with no span
-_MEASUREMENT_FIELDS = tuple(field.name for field in fields(Measurement))
-_SUMMARY_FIELDS = tuple(field.name for field in fields(Summary))
+_MEASUREMENT_FIELDS = tuple(part.name for part in fields(Measurement))
+_measurement_parts = attrgetter(*_MEASUREMENT_FIELDS)
+_SUMMARY_FIELDS = tuple(part.name for part in fields(Summary))
 
 
 def _span_from_json(record: dict[str, Any]) -> Span:

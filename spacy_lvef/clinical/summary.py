@@ -1,115 +1,105 @@
-"""A note's answer, from its measurements. Bands are those of AHA/ACC/HFSA 2022."""
+"""The answers that studies give: for one note, or for a patient."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from ..rules.meanings import GRADES, INDETERMINATE, Timing
-from .ordering import Ordering
-from .records import Measurement, Summary
+from ..rules.meanings import INDETERMINATE, Timing
+from .bands import band_of, bounds, is_reduced, lowness, midpoint
+from .findings import Note, is_known, place
+from .quotes import Tense
+from .records import Measurement, Quote, Summary
 from .settings import QUALITY_THRESHOLD
+from .studies import Study, find_studies
 
-REDUCED_UP_TO = 40.0
-PRESERVED_FROM = 50.0
+Answer = tuple[bool | None, Study | None]  # None without evidence; and the study that it rests on
 
-_GRADE_BANDS = {
-    "hyperdynamic": "preserved",
-    "normal": "preserved",
-    "low_normal": "preserved",
-    "mild": "mildly_reduced",
-    "moderate": "reduced",
-    "moderate_to_severe": "reduced",
-    "severe": "reduced",
-}
+
+class Criteria(NamedTuple):
+    threshold: float = QUALITY_THRESHOLD  # the highest LVEF that meets the quality measure
+    least_rise: float = 0  # points, for `improved`
+    least_interval: int = 0  # days, for `improved`
+
+
+class Answers(NamedTuple):
+    latest: Study | None = None
+    lowest: Study | None = None
+    improved: Answer = (None, None)  # with the earlier study
+    quality_measure: Answer = (None, None)
 
 
 def summarize(
-    measurements: Sequence[Measurement],
-    threshold: float = QUALITY_THRESHOLD,
-    timings: Mapping[int, Timing] | None = None,
+    quotes: Sequence[Quote], threshold: float = QUALITY_THRESHOLD, order: str | None = None
 ) -> Summary:
-    """Sum up measurements that stand in the order in which they were told. `timings` is by `start`."""
-    now, past = _findings(measurements, "current"), _findings(measurements, "historical")
-    if not now and not past:
+    """A note's answers are those of a chart that holds only this note."""
+    studies = find_studies(place(quotes, Note(), order))
+    latest, lowest, (improved, earlier), (met, evidence) = answer(studies, Criteria(threshold))
+    if latest is None or lowest is None:
         return Summary()
-    ordering = Ordering(timings or {})
-    latest = ordering.latest(now, past)
-    before = ordering.before(latest, now, past)
-    earlier = lowest_of(before) if before else None
-    improved = _improved(earlier, latest) if earlier else None
-    lowest = lowest_of(past + now)
+    is_current = any(quote.value.status == "current" for quote in quotes)
     return Summary(
-        latest if now else None,
-        lowest,
-        band_of(latest),
-        latest,
-        improved,
-        None if improved is None else earlier,
-        *_quality_measure(past + now, lowest, threshold),
+        *(latest.value if is_current else None, lowest.value, band_of(latest.value), latest.value),
+        *(improved, earlier.value if earlier else None, met, evidence.value if evidence else None),
     )
 
 
-def bounds(number: Measurement) -> tuple[float, float]:
-    """The least and the greatest LVEF that a number allows, to a tenth of a percent."""
-    low = 0.0 if number.low is None else number.low
-    high = 100.0 if number.high is None else number.high
-    if number.comparator == ">":
-        return round(low + 0.1, 1), high
-    if number.comparator == "<":
-        return low, round(high - 0.1, 1)
-    return low, high
+def answer(studies: Sequence[Study], criteria: Criteria) -> Answers:
+    """`studies` stand oldest first."""
+    if not studies:
+        return Answers()
+    *others, latest = studies
+    from_lowest = sorted(studies, key=lambda study: lowness(study.value)) if others else studies
+    before = [study for study in from_lowest if study is not latest and came_before(study, latest)]
+    return Answers(
+        latest,
+        from_lowest[0],
+        _first_yes([(_improved(study, latest, criteria), study) for study in before]),
+        _first_yes([(_meets(study.value, criteria.threshold), study) for study in from_lowest]),
+    )
 
 
-def band_of(value: Measurement) -> str:
-    """One of reduced, mildly_reduced, preserved and indeterminate."""
-    if value.label != "QUANT":
-        return _GRADE_BANDS.get(value.grade or "", INDETERMINATE)
-    low, high = bounds(value)
-    if high <= REDUCED_UP_TO:
-        return "reduced"
-    if low >= PRESERVED_FROM:
-        return "preserved"
-    return "mildly_reduced" if low > REDUCED_UP_TO and high < PRESERVED_FROM else INDETERMINATE
+def came_before(study: Study, later: Study) -> bool:
+    """Whether dates or wording show it. Two values with nothing between them may be from one study."""
+    first, second = study.dated_by, later.dated_by
+    if study.latest < later.earliest:
+        return True
+    if first.note != second.note:
+        if second.periods and min(study.latest + 1, first.note.moment) <= later.moment > study.moment:
+            return second.note.written is not None or is_known(later.latest)
+        pairs = ((a, b) for a in study.findings[:8] for b in later.findings[:8] if a.note == b.note)
+        first, second = next(pairs, (first, first))
+    if first.periods and first.is_dated and first.periods == second.periods:
+        return False
+    is_set_back = first.quote.tense < min(second.quote.tense, Tense.PRESENT)
+    return first.step < second.step and (is_set_back or second.quote.clues.timing >= Timing.LATER)
 
 
-def lowest_of(findings: Sequence[Measurement]) -> Measurement:
-    """The lowest number, or the worst word if there is no number."""
-    if len(findings) == 1:
-        return findings[0]
-    if numbers := [m for m in findings if m.label == "QUANT"]:
-        return min(numbers, key=_height)
-    return max(findings, key=lambda m: GRADES.index(m.grade) if m.grade in GRADES else -1)
-
-
-def _height(number: Measurement) -> tuple[float, float]:
-    low, high = bounds(number)
-    return (low if number.high is None else high), low
-
-
-def _findings(measurements: Sequence[Measurement], status: str) -> list[Measurement]:
-    """The numbers of this status, or its words if it has no number."""
-    found = [m for m in measurements if m.status == status]
-    return [m for m in found if m.label == "QUANT"] or found
-
-
-def _is_reduced(value: Measurement) -> bool | None:
-    band = band_of(value)
-    if band != INDETERMINATE:
-        return band == "reduced"
-    return False if value.label == "QUANT" and bounds(value)[0] > REDUCED_UP_TO else None
-
-
-def _improved(earlier: Measurement, current: Measurement) -> bool | None:
-    was, still = _is_reduced(earlier), _is_reduced(current)
+def _improved(earlier: Study, latest: Study, criteria: Criteria) -> bool | None:
+    was, still = is_reduced(earlier.value), is_reduced(latest.value)
     if was is False or still:
         return False
-    return True if was and still is False else None
+    if was is None or still is None:
+        return None
+    if criteria.least_rise:
+        if "QUAL" in (earlier.value.label, latest.value.label):
+            return None
+        if midpoint(latest.value) - midpoint(earlier.value) < criteria.least_rise:
+            return False
+    if (
+        criteria.least_interval
+        and latest.moment - min(earlier.moment, earlier.latest) < criteria.least_interval
+    ):
+        return False if earlier.periods and latest.periods else None
+    return True
 
 
-def _quality_measure(
-    findings: list[Measurement], lowest: Measurement, threshold: float
-) -> tuple[bool | None, Measurement | None]:
-    for value in (lowest, *findings):
-        if bounds(value)[1] <= threshold if value.label == "QUANT" else band_of(value) == "reduced":
-            return True, value
-    if lowest.label != "QUANT" and band_of(lowest) == INDETERMINATE:
-        return None, None
-    return False, lowest
+def _meets(value: Measurement, threshold: float) -> bool | None:
+    if value.label == "QUANT":
+        return bounds(value)[1] <= threshold
+    band = band_of(value)
+    return None if band == INDETERMINATE else band == "reduced"
+
+
+def _first_yes(answers: list[tuple[bool | None, Study]]) -> Answer:
+    """Failing a yes, the answer of the first study, which is the lowest."""
+    said, study = next((pair for pair in answers if pair[0]), answers[0] if answers else (None, None))
+    return said, None if said is None else study

@@ -1,20 +1,36 @@
 """Results as flat rows: the one definition behind CSV, Parquet, pandas and Spark."""
 
 from collections.abc import Container, Iterable, Sequence
-from typing import Any
+from dataclasses import fields
+from itertools import takewhile
+from typing import Any, get_args
 
-from ..clinical.records import NOTHING, Measurement, Result
+from ..clinical.records import NOTHING, Measurement, Result, Span
 from .snippets import one_line, snippet
 
 Row = tuple[Any, ...]
 Schema = dict[str, type]
 
-VALUE: Schema = {"value": str, "low": float, "high": float, "comparator": str, "grade": str}
-MEASUREMENT: Schema = {
-    **VALUE,
-    **{"label": str, "of": str, "status": str, "method": str, "date": str, "date_iso": str},
-    **{"confidence": float, "start": int, "end": int, "mention": str, "snippet": str},
-}
+
+def _cell_type(annotation: Any) -> type:
+    kind, *_ = get_args(annotation) or [annotation]
+    return str if kind is Span else kind
+
+
+def _cell(part: Any) -> Any:
+    part = part.text if isinstance(part, Span) else part
+    return one_line(part) if isinstance(part, str) else part
+
+
+_TYPES = {("value" if f.name == "text" else f.name): _cell_type(f.type) for f in fields(Measurement)}
+VALUE: Schema = {name: _TYPES[name] for name in ("value", "low", "high", "comparator", "grade")}
+# A row leads with the value, and has what only locates it after the confidence. Later fields come last.
+_LEADING = (
+    *VALUE,
+    *takewhile("confidence".__ne__, (n for n in _TYPES if n not in ("start", "end", "mention"))),
+)
+_ORDER = (*_LEADING, "confidence", "start", "end", "mention", "snippet", *_TYPES)
+MEASUREMENT: Schema = {name: _TYPES.get(name, str) for name in _ORDER}
 
 
 def prefixed(prefix: str, schema: Schema) -> Schema:
@@ -70,11 +86,11 @@ def value_cells(value: Measurement | None) -> Row:
 
 
 def _measurement_row(text: str, value: Measurement) -> Row:
-    return (
-        *value_cells(value),
-        *(value.label, value.of, value.status, value.method, value.date and one_line(value.date)),
-        *(value.date_iso, value.confidence, value.start, value.end),
-        *(value.mention and one_line(value.mention.text), snippet(text, value)),
+    return tuple(
+        snippet(text, value)
+        if name == "snippet"
+        else _cell(getattr(value, "text" if name == "value" else name))
+        for name in MEASUREMENT
     )
 
 

@@ -1,20 +1,42 @@
-"""Dates as written. Many can be read in several ways, and only what holds in all of them is used."""
+"""Calendar dates as written. Many can be read in several ways: 03/04/2021, and 3/21 as a day or a month."""
 
 import re
 from calendar import monthrange
 from datetime import date
 from functools import lru_cache
 from itertools import product
+from typing import NamedTuple
 
 from .characters import plain
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _YEARS = range(1950, 2100)
+_SHIFTED_YEARS = range(1950, 2300)  # de-identification moves whole dates into later centuries
 _NO_YEAR = 4  # a leap year that no note means
 # How a writer may read figures: whether the day comes first, and whether "3/21" ends in a year.
 _HABITS = tuple(product((False, True), repeat=2))
+_RECENT = 150  # days. A writer leaves the year out of a day no further back than this.
+_FILED_EARLY = 31  # days. A summary may bear the date of the admission that it goes on to tell.
 
 _Day = tuple[int, ...]  # year, month and day, as far as they are given
+
+
+class Period(NamedTuple):
+    """The first, the last and the likeliest day that a date can mean, as ordinals."""
+
+    first: int
+    last: int
+    best: int
+
+    @classmethod
+    def between(cls, first: int, last: int) -> "Period":
+        return cls(first, last, (first + last) // 2)
+
+    def within(self, first: int, last: int) -> "Period | None":
+        first, last = max(first, self.first), min(last, self.last)
+        if first > last:
+            return None
+        return Period(first, last, self.best) if first <= self.best <= last else Period.between(first, last)
 
 
 def is_date(text: str) -> bool:
@@ -23,12 +45,17 @@ def is_date(text: str) -> bool:
     return text != "2/2" and (any(_readings(text)) or len(figures) == 3)
 
 
-def iso_form(text: str) -> str | None:
+def iso_form(text: str, order: str | None = None) -> str | None:
     """`2021`, `2021-03` or `2021-03-14`, if the year is written in full and there is only one reading."""
-    days = set(filter(None, _readings(text)))
+    days = _readings_in_order(text, order)
     if len(days) != 1 or not re.search(r"\d{4}", text):
         return None
-    return "-".join(f"{part:02}" for part in days.pop())
+    return "-".join(f"{part:02}" for part in days[0])
+
+
+def has_year(text: str) -> bool:
+    """Whether it means the same whenever it was written."""
+    return all(day[0] != _NO_YEAR for day in _readings_in_order(text, None))
 
 
 def is_before(first: str | None, second: str | None) -> bool:
@@ -41,25 +68,43 @@ def is_before(first: str | None, second: str | None) -> bool:
 
 def possible_days(text: str | None, written: date | None, order: str | None) -> tuple[date, date] | None:
     """The first and last day that a date can mean, up to the day of its note. `order` is "mdy" or "dmy"."""
-    if not text:
+    if not text or not (written or has_year(text)):
         return None
-    readings = _readings(text)
-    in_order = [day for day, habit in zip(readings, _HABITS, strict=True) if habit[0] == (order == "dmy")]
-    days = list(filter(None, in_order if order and any(in_order) else readings))
+    if not (periods := periods_of(text, written or date(_SHIFTED_YEARS.stop, 1, 1), order)):
+        return None
+    return date.fromordinal(min(p.first for p in periods)), date.fromordinal(max(p.last for p in periods))
+
+
+@lru_cache(maxsize=4096)
+def periods_of(text: str, written: date, order: str | None) -> tuple[Period, ...]:
+    """Each reading of a date that its note's date allows, the likeliest first."""
+    days = _readings_in_order(text, order)
     # Of an impossible day, the year still holds.
-    days = days or [(int(year),) for year in re.findall(r"\d{4}", text) if int(year) in _YEARS]
-    spans, limit = [], written or date.max
+    days = days or tuple((int(year),) for year in re.findall(r"\d{4}", text) if int(year) in _YEARS)
+    today = written.toordinal()
+    recent: list[Period] = []
+    long_ago: list[Period] = []
+    with_year, ahead = [], []
     for year, *rest in days:
         if year == _NO_YEAR:
-            if written is None:
-                return None
             year = written.year - (rest > [written.month, written.day])
-        months = rest[:1] or [1, 12]
-        length = monthrange(year, months[-1])[1]
-        within = [min(day, length) for day in rest[1:]] or [1, length]
-        if (first := date(year, months[0], within[0])) <= limit:
-            spans.append((first, min(limit, date(year, months[-1], within[-1]))))
-    return (min(first for first, _ in spans), max(last for _, last in spans)) if spans else None
+            period = _period(year, *rest)
+            (recent if today - period.last <= _RECENT else long_ago).append(period)
+        elif (period := _period(year, *rest)).first <= today:
+            with_year.append(period)
+        elif len(rest) == 2 and period.first <= today + _FILED_EARLY:
+            ahead.append(period)
+    past = (*sorted(recent, reverse=True), *sorted(with_year, reverse=True), *long_ago)
+    return tuple(filter(None, (period.within(1, today) for period in past))) or tuple(ahead)
+
+
+def _period(year: int, month: int | None = None, day: int | None = None) -> Period:
+    length = monthrange(year, month or 12)[1]
+    first, last = (
+        date(year, month or 1, min(day or 1, length)),
+        date(year, month or 12, min(day or 31, length)),
+    )
+    return Period.between(first.toordinal(), last.toordinal())
 
 
 def _precedes(first: _Day, second: _Day) -> bool:
@@ -69,11 +114,23 @@ def _precedes(first: _Day, second: _Day) -> bool:
 
 
 @lru_cache(maxsize=4096)
+def _readings_in_order(text: str, order: str | None) -> tuple[_Day, ...]:
+    """A date that can't be read in the given order, as in a pasted report, is read in the other."""
+    readings = _readings(text)
+    in_order = [day for day, habit in zip(readings, _HABITS, strict=True) if habit[0] == (order == "dmy")]
+    return tuple(dict.fromkeys(filter(None, in_order if order and any(in_order) else readings)))
+
+
+@lru_cache(maxsize=4096)
 def _readings(text: str) -> tuple[_Day | None, ...]:
     text = plain(text)
-    named = [number for number, month in enumerate(_MONTHS, 1) if month in text]
+    named = [number for number, month in enumerate(MONTHS, 1) if month in text]
     figures = re.findall(r"\d+", text)
-    return tuple(_read(figures, named, "'" in text, *habit) for habit in _HABITS)
+    is_a_day = bool(re.search(r"\d(st|nd|rd|th)", text))
+    return tuple(
+        _read(figures, named, "'" in text, day_first, ends_in_year and not is_a_day)
+        for day_first, ends_in_year in _HABITS
+    )
 
 
 def _read(
@@ -93,4 +150,5 @@ def _read(
         date(year, *rest, *[1] * (2 - len(rest)))
     except (ValueError, TypeError, OverflowError):
         return None
-    return (year, *rest) if year in _YEARS or (year == _NO_YEAR and rest) else None
+    years = _SHIFTED_YEARS if rest else _YEARS
+    return (year, *rest) if year in years or (year == _NO_YEAR and rest) else None

@@ -30,7 +30,7 @@ HISTORIES = {
         ["LVEF 55%.", "History of EF 25% in 2011."],
         "55%,1,25%,2,preserved,true,true",
     ),
-    "only history": (["Previous EF was 30%."], ",,30%,1,reduced,,true"),
+    "only history": (["Previous EF was 30%."], "30%,1,30%,1,reduced,,true"),
     "recovery in one note": (
         ["Previous EF was 20%. Today the LVEF is 50%."],
         "50%,1,20%,1,preserved,true,true",
@@ -71,7 +71,7 @@ HISTORIES = {
     ),
     "copied forward for years": (
         ["LVEF 25%."] * 10 + ["LVEF 55%."] * 10,
-        "55%,20,25%,1,preserved,true,true",
+        "55%,11,25%,1,preserved,true,true",
     ),
 }
 

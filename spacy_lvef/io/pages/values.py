@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import IO, Any, get_args
 
+from ...clinical.bands import band_of, bounds
 from ...clinical.records import Measurement, Result
 from ...clinical.settings import DateOrder, Settings
-from ...clinical.summary import band_of, bounds
 from ...errors import LvefError
 from ...rules.meanings import FINDING_STATUSES
 from ...text.dates import possible_days

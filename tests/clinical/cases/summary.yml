@@ -39,7 +39,7 @@
 - {text: "HIDA scan with gallbladder EF 18%. Pre-op echo with LVEF 60%.", current: "60%", lowest: "60%", band: "preserved", improved: null, quality_measure: false}
 - {text: "No severe LV dysfunction seen on limited views.", current: null, lowest: null, band: null, improved: null, quality_measure: null}
 - {text: "New dyspnea. Echo ordered to assess EF.", current: null, lowest: null, band: null, improved: null, quality_measure: null}
-- {text: "EF is 39% by Teichholz and 43% by biplane Simpson's.", current: "43%", lowest: "39%", band: "mildly_reduced", improved: null, quality_measure: true}
+- {text: "EF is 39% by Teichholz and 43% by biplane Simpson's.", current: "43%", lowest: "43%", band: "mildly_reduced", improved: null, quality_measure: false}
 - {text: "Left ventricle\n  EF (2D): 57%\n  EF (3D): 54%", current: "54%", lowest: "54%", band: "preserved", improved: null, quality_measure: false}
 - {text: "On GDMT her LVEF has recovered from 20% to 55%.", current: "55%", lowest: "20%", band: "preserved", improved: true, quality_measure: true}
 - {text: "HFimpEF: EF now 46%, previously 30%. Continue all four pillars.", current: "46%", lowest: "30%", band: "mildly_reduced", improved: true, quality_measure: true}

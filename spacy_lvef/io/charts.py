@@ -1,0 +1,90 @@
+"""Gather notes into each patient's chart, in flat memory, whatever order they come in."""
+
+import pickle
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import date
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from ..clinical.findings import Note
+from ..clinical.records import Result
+from ..errors import LvefError
+from ..patients.chart import Chart, Entry, entry_of
+from .dates import parse_date
+from .notes import Notes, as_identifier, as_text, is_missing
+from .snippets import snippet
+
+
+def read_entry(note_id: Any, date_cell: Any, text: str, result: Result, date_order: str | None) -> Entry:
+    """One note's entry in its patient's chart. Raises LvefError for a date that can't be read."""
+    return entry_of(
+        Note(as_text(note_id), parse_date(date_cell, date_order)), text, result, date_order, snippet
+    )
+
+
+class Batch(NamedTuple):
+    notes: Counter[str]  # by patient, in the order in which they first appear
+    entries: list[tuple[str, bytes]]  # each patient's notes with an LVEF, pickled
+
+
+@dataclass(frozen=True)
+class Charts:
+    """A writer calls `read` for each batch, in a worker, and `gather` on all that it gave."""
+
+    date_order: str | None = None
+    as_of: date | None = None  # leave out notes written after this day, or with no date
+
+    def read(self, notes: Notes, results: Sequence[Result]) -> Batch:
+        assert notes.patients is not None
+        dates = notes.dates or [None] * len(results)
+        counts: Counter[str] = Counter()
+        entries: dict[str, list[Entry]] = {}
+        for index, (cell, result) in enumerate(zip(notes.patients, results, strict=True)):
+            if is_missing(cell):
+                notes.reject(index, "the patient's id is missing")
+                continue
+            patient = as_identifier(cell)
+            try:
+                if self.as_of and Note("", parse_date(dates[index], self.date_order)).day > self.as_of:
+                    counts[patient] += 0
+                    continue
+                if result.quotes:
+                    entry = read_entry(
+                        notes.ids[index], dates[index], notes.texts[index], result, self.date_order
+                    )
+                    entries.setdefault(patient, []).append(entry)
+            except LvefError as error:
+                notes.reject(index, str(error))
+                continue
+            counts[patient] += 1
+        return Batch(counts, [(patient, pickle.dumps(own)) for patient, own in entries.items()])
+
+    def gather(self, batches: Iterable[Batch]) -> Iterator[Chart]:
+        """Every patient's chart, in the order in which they first appear."""
+        numbers: dict[str, int] = {}
+        counts: Counter[str] = Counter()
+        # A nameless database stays in memory until it is large, then goes to a file that no one can open.
+        with closing(sqlite3.connect("")) as store:
+            store.execute("PRAGMA cache_size = -100000")  # KiB
+            store.execute("CREATE TABLE entries (patient INTEGER, pickled BLOB)")
+            for batch in batches:
+                counts.update(batch.notes)
+                for patient in batch.notes:
+                    numbers.setdefault(patient, len(numbers))
+                rows = ((numbers[patient], pickled) for patient, pickled in batch.entries)
+                store.executemany("INSERT INTO entries VALUES (?, ?)", rows)
+            stored = groupby(store.execute("SELECT * FROM entries ORDER BY patient"), itemgetter(0))
+            next_stored = next(stored, None)
+            for patient, number in numbers.items():
+                entries = []
+                if next_stored and next_stored[0] == number:
+                    entries = [entry for _, pickled in next_stored[1] for entry in pickle.loads(pickled)]
+                    next_stored = next(stored, None)
+                chart = Chart.of(patient, entries, self.as_of)
+                chart.notes = counts[patient]
+                yield chart

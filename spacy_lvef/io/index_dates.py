@@ -1,0 +1,55 @@
+"""A table of each patient's own date, such as that of their surgery or their first dose."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from ..errors import LvefError
+from .columns import Columns, Layout, plain
+from .dates import parse_date
+from .notes import as_identifier, is_missing
+from .readers import Inputs
+from .readers.source import ReadOptions
+
+
+@dataclass(frozen=True)
+class _IndexColumns(Columns):
+    """Lets the readers of notes read a table that has none: the patient's column stands in for the text."""
+
+    def matches(self, role: str, names: Sequence[str]) -> list[int]:
+        if role == "date":
+            named = [at for at, name in enumerate(names) if plain(name) == "indexdate"]
+            dated = [at for at, name in enumerate(names) if "date" in plain(name)]
+            patients = self.matches("patient", names)
+            return named or (dated if len(names) != 2 else [at for at in (0, 1) if at not in patients])
+        if role not in ("text", "patient"):
+            return []
+        return super().matches("patient", names) or Columns().matches("patient", names)
+
+    def find(self, names: Sequence[str], table: str) -> Layout:
+        patients, dates = self.matches("patient", names), self.matches("date", names)
+        if len(patients) != 1 or len(dates) != 1:
+            raise LvefError(
+                f"{table}: an index needs one column called patient_id and one called index_date."
+            )
+        return Layout(tuple(names), patients[0], None, (), patients[0], dates[0])
+
+
+def read_index_dates(path: Path, order: str | None, patient_column: str | None) -> dict[str, list[date]]:
+    """Each patient's distinct dates, in the order of the table."""
+    dates: dict[str, list[date]] = {}
+    columns = _IndexColumns(patient=patient_column, patient_and_date="required")
+    for chunk, _ in Inputs([path], ReadOptions(columns)).chunks():
+        for rows in chunk():
+            for at, (patient, cell) in enumerate(zip(rows.patients or (), rows.dates or (), strict=True)):
+                try:
+                    if is_missing(patient) or not (moment := parse_date(cell, order)):
+                        raise LvefError("the patient's id or the index date is missing")
+                except LvefError as error:
+                    raise LvefError(f"{rows.place}{rows.numbers[at]}: {error}.") from None
+                if moment.date() not in (own := dates.setdefault(as_identifier(patient), [])):
+                    own.append(moment.date())
+            if rows.bad:
+                raise LvefError(f"{rows.bad[0].message}.")
+    return dates

@@ -1,0 +1,118 @@
+"""A patient's chart as flat rows: the one definition behind `timeline` and `cohort` in every interface."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+from ..clinical.bands import band_of
+from ..clinical.studies import Study
+from ..clinical.summary import Criteria, answer
+from ..patients.chart import Chart
+from ..patients.cohort import Window, closest, largest_fall
+from ..patients.timeline import Point, dates_of, point_of, points_of
+from .rows import VALUE, Row, Schema, prefixed, value_cells
+
+_SOURCE: Schema = {"note_id": str, "note_date": str, "snippet": str}
+_DATES: Schema = {"date": str, "date_earliest": str, "date_latest": str, "date_source": str}
+_STUDY: Schema = {"date": str, "method": str, "confidence": float, "review": str}
+TIMELINE: Schema = {
+    **{"patient": object, **_DATES, **VALUE, "band": str, "method": str, "technique": str},
+    **{"is_latest": bool, "quotes": int, "confidence": float, "review": str, **_SOURCE},
+}
+COHORT: Schema = {
+    **{"patient": object, "notes": int, "notes_with_ef": int},
+    **prefixed("latest", VALUE),
+    **prefixed("lowest", VALUE),
+    **{"band": str, "improved": bool, "quality_measure": bool},
+    **{
+        name: kind
+        for part in ("latest", "lowest", "band", "improved", "quality_measure")
+        for name, kind in prefixed(part, _SOURCE).items()
+    },
+    **{"studies": int, **prefixed("latest", _STUDY), "lowest_date": str},
+    **{"baseline_value": str, "baseline_date": str, "fall": float, "fall_value": str, "fall_date": str},
+    "cardiotoxic_fall": bool,
+}
+_CLOSEST: Schema = {**VALUE, "band": str, "days": int, **_STUDY, **_SOURCE}
+AROUND_INDEX: Schema = {"index_date": str, **prefixed("closest", _CLOSEST)}
+
+
+def timeline_rows(chart: Chart) -> list[Row]:
+    """A row for each study, oldest first."""
+    return [
+        (
+            *(chart.patient, *map(_iso, point.dates[:3]), point.dates.source, *value_cells(point.value)),
+            *(band_of(point.value), point.study.method, point.value.technique, point.is_latest),
+            *(len(point.study.findings), point.confidence, _review(point), *_source(point.study)),
+        )
+        for point in points_of(chart.studies)
+    ]
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """What a cohort asks. `index` has each patient's own dates, and gives a row for each of them."""
+
+    criteria: Criteria = field(default_factory=Criteria)
+    index: Mapping[str, Sequence[date]] | None = None
+    window: Window = field(default_factory=Window)
+
+    @property
+    def schema(self) -> Schema:
+        return COHORT if self.index is None else COHORT | AROUND_INDEX
+
+    def rows(self, chart: Chart) -> list[Row]:
+        if self.index is None:
+            return [self._answers(chart)]
+        return [self.row_around(chart, day) for day in self.index.get(chart.patient, ())]
+
+    def row_around(self, chart: Chart, index: date) -> Row:
+        """The study closest to the index date is the baseline of the fall."""
+        if not (found := closest(chart.studies, index, self.window)):
+            return (*self._answers(chart, has_baseline=False), _iso(index), *[None] * len(_CLOSEST))
+        study, days = found
+        return (
+            *self._answers(chart, study),
+            *(_iso(index), *value_cells(study.value), band_of(study.value), days),
+            *(*_study(study, chart), *_source(study)),
+        )
+
+    def _answers(self, chart: Chart, baseline: Study | None = None, has_baseline: bool = True) -> Row:
+        latest, lowest, (improved, earlier), (met, evidence) = answer(chart.studies, self.criteria)
+        fall = largest_fall(chart.studies, baseline) if has_baseline else None
+        return (
+            *(chart.patient, chart.notes, chart.notes_with_ef),
+            *value_cells(latest.value if latest else None),
+            *value_cells(lowest.value if lowest else None),
+            *(latest and band_of(latest.value), improved, met),
+            *(cell for study in (latest, lowest, latest, earlier, evidence) for cell in _source(study)),
+            *(len(chart.studies), *_study(latest, chart), _value_and_date(lowest)[1]),
+            *(*_value_and_date(fall and fall.baseline), fall and fall.points),
+            *(*_value_and_date(fall.nadir if fall and fall.points else None), fall and fall.is_cardiotoxic),
+        )
+
+
+def _iso(day: date | None) -> str | None:
+    return day.isoformat() if day else None
+
+
+def _review(point: Point) -> str | None:
+    return " ".join(point.review) or None
+
+
+def _value_and_date(study: Study | None) -> Row:
+    return (value_cells(study.value)[0], _iso(dates_of(study).best)) if study else (None, None)
+
+
+def _study(study: Study | None, chart: Chart) -> Row:
+    if study is None:
+        return (None,) * len(_STUDY)
+    point = point_of(study, chart.studies)
+    return _iso(point.dates.best), study.method, point.confidence, _review(point)
+
+
+def _source(study: Study | None) -> Row:
+    if study is None:
+        return (None,) * len(_SOURCE)
+    note = study.best.note
+    return note.id, _iso(note.written and note.written.date()), study.best.snippet
