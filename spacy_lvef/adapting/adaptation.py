@@ -10,6 +10,7 @@ import numpy as np
 from ..errors import LvefError
 from ..labelled.metrics import Score, Spans, count, predict, score, score_all, values_have
 from ..model.bundle import Model
+from ..model.fingerprints import fingerprints
 from ..model.notes import LabelledNote
 from ..model.tagger import Tagger
 from ..model.trainer import Settings
@@ -101,6 +102,7 @@ def adapt(
     if recalibrated:
         calibration = fit_calibration(zip([each.model(*chosen) for each in learners], held_out, strict=True))
         model = replace(model, calibration=calibration)
+    model = replace(model, trained_on=base.trained_on | fingerprints(note.text for note in notes))
     return Adapted(model, chosen, tried, before, after, len(folds), coverage, recalibrated)
 
 

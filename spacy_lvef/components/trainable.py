@@ -13,6 +13,7 @@ from spacy.util import logger
 from ..clinical.records import Result
 from ..errors import LvefError
 from ..model.bundle import Model
+from ..model.fingerprints import fingerprints
 from ..model.notes import LabelledNote
 from ..model.tagger import AnyTagger, Tagger
 from ..model.trainer import TARGET, Adaptation, Instance, LabelledSpan, Settings, Trainer
@@ -72,7 +73,9 @@ class TaggerPipe(LvefPipe):
     ) -> None:
         """Start anew. Users' data rarely has statuses, so those weights are a source's or shipped."""
         status = next(model.status for model in (*sources, Model.load()) if model.status)
-        self.use(Model(self.reading.reader(*(model.reader for model in sources)), status=status))
+        reader = self.reading.reader(*(model.reader for model in sources))
+        trained_on = frozenset(note for model in sources for note in model.trained_on)
+        self.use(Model(reader, status=status, trained_on=trained_on))
         notes = self._notes(get_examples())
         self._start(sorted({*labels, *labels_of(notes)}), **adaptation)
 
@@ -145,6 +148,7 @@ class TaggerPipe(LvefPipe):
             return
         keys, places = list(new), list(new.values())
         texts, spans, domains = zip(*keys, strict=True)
+        self.extractor.model = replace(self.model, trained_on=self.model.trained_on | fingerprints(texts))
         pos = self.pos_tags([docs[i] for i in places])
         instances, uncovered = trainer.prepare(self.model.reader(texts), spans, domains, pos)
         self._instances |= {key: [] for key in keys}

@@ -35,6 +35,7 @@ class Model:
     tagger: AnyTagger | None = None
     status: Weights | None = None
     calibration: tuple[float, ...] | None = None
+    trained_on: frozenset[int] = frozenset()  # see fingerprints.py
 
     def to_bytes(self) -> bytes:
         arrays: _Arrays = {}
@@ -46,6 +47,7 @@ class Model:
             "status": self.status and _store_weights(self.status, arrays),
             "calibration": self.calibration,
         }
+        arrays["trained_on"] = np.array(sorted(self.trained_on), np.uint32)
         arrays["header"] = np.frombuffer(json.dumps(header).encode(), np.uint8)
         file = io.BytesIO()
         np.savez_compressed(file, **arrays)  # type: ignore[arg-type]
@@ -62,6 +64,7 @@ class Model:
                     header["tagger"] and _restore_tagger(header["tagger"], arrays),
                     header["status"] and _restore_weights(header["status"], arrays),
                     header["calibration"] and tuple(header["calibration"]),
+                    trained_on=frozenset(map(int, arrays.get("trained_on", ()))),
                 )
         except (
             zipfile.BadZipFile,

@@ -15,6 +15,7 @@ from ..labelled.files import read_labelled
 from ..labelled.formats.marks import read_marked
 from ..model.augmentation import augment
 from ..model.bundle import SHIPPED, Model
+from ..model.fingerprints import fingerprints
 from ..model.notes import LabelledNote
 from ..model.trainer import Settings, Trainer
 from ..model.training import fit_status, labels_of
@@ -33,7 +34,8 @@ def train(notes: Sequence[LabelledNote], status_notes: Sequence[LabelledNote]) -
     """The model of all the notes, with its confidence calibrated by cross-validation."""
     rests = ([note for i, note in enumerate(notes) if i % _FOLDS != fold] for fold in range(_FOLDS))
     held_back = ((_fit(rest, status_notes), notes[fold::_FOLDS]) for fold, rest in enumerate(rests))
-    return replace(_fit(notes, status_notes), calibration=fit_calibration(held_back))
+    trained_on = fingerprints(note.text for note in (*notes, *status_notes))
+    return replace(_fit(notes, status_notes), calibration=fit_calibration(held_back), trained_on=trained_on)
 
 
 def _fit(notes: Sequence[LabelledNote], status_notes: Sequence[LabelledNote]) -> Model:
