@@ -1,5 +1,8 @@
-"""spaCy's view of the engine. Importing this registers the factories and the `Doc` extensions."""
+"""spaCy's view of the engine. Importing this registers the factories and the extensions.
 
-from . import factories
+Every `spacy.blank()` does, so what is imported here must not import the engine until it is called.
+"""
 
-__all__ = ["factories"]
+from . import extensions, factories
+
+__all__ = ["extensions", "factories"]

@@ -13,6 +13,7 @@ from spacy.language import Language
 from ..errors import LvefError
 from ..model.bundle import Model
 from ..model.tagger import AnyTagger, Interpolation, Tagger
+from .settings import LinIntSettings
 from .trainable import GetExamples, TaggerPipe, linear
 
 
@@ -53,9 +54,9 @@ class PriorPipe(SourcedPipe):
 class LinIntPipe(SourcedPipe):
     """Trains a target model, and mixes its probabilities with the source's, whose share is `alpha`."""
 
-    def __init__(self, *args: Any, alpha: float) -> None:
-        self.alpha = alpha
-        super().__init__(*args)
+    def __init__(self, nlp: Language, name: str, settings: LinIntSettings) -> None:
+        self.alpha = settings.alpha
+        super().__init__(nlp, name, settings)
 
     def adopt(self, taggers: Sequence[AnyTagger]) -> dict[str, Any]:
         self._source = _only(taggers)

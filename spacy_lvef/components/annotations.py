@@ -10,8 +10,9 @@ from typing import Any
 from spacy.tokens import Doc, Span, SpanGroup
 from spacy.util import filter_spans
 
-from ..clinical.records import Measurement, Result, Summary
+from ..clinical.records import Measurement, Result
 from ..errors import LvefError
+from ..rules.meanings import MENTION_LABELS
 from .tokenizer import split_at
 
 SPANS_KEY = "lvef"
@@ -41,19 +42,23 @@ def token_span(doc: Doc, record: dict[str, Any]) -> Span:
 
 
 def result_of(doc: Doc) -> Result:
+    return Result.from_json(_attrs(doc))
+
+
+def measurements_of(span: Span) -> tuple[Measurement, ...]:
+    """Those whose value the span overlaps or, if the span is a mention, those that belong to it."""
+    start, end, is_mention = span.start_char, span.end_char, span.label_ in MENTION_LABELS
+
+    def is_wanted(record: dict[str, Any]) -> bool:
+        part = record.get("mention") if is_mention else record
+        return part is not None and part["start"] < end and start < part["end"]
+
+    wanted = list(filter(is_wanted, _attrs(span.doc)["spans"]))
+    return Result.from_json({"spans": wanted, "summary": {}}).measurements
+
+
+def _attrs(doc: Doc) -> dict[str, Any]:
     group = doc.spans.get(SPANS_KEY)
     if group is None or "summary" not in group.attrs:
         raise LvefError("No lvef pipe has read this Doc. Run one on it first.")
-    return Result.from_json(group.attrs)
-
-
-def _measurements(doc: Doc) -> tuple[Measurement, ...]:
-    return result_of(doc).measurements
-
-
-def _summary(doc: Doc) -> Summary:
-    return result_of(doc).summary
-
-
-Doc.set_extension("lvef", getter=_measurements, force=True)
-Doc.set_extension("lvef_summary", getter=_summary, force=True)
+    return group.attrs

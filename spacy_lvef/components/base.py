@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+import srsly
 from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
@@ -20,32 +21,33 @@ from ..model.bundle import FILE_NAME, Model
 from ..model.features import PosTags
 from ..rules.meanings import MENTION_LABELS, VALUE_LABELS
 from .annotations import SPANS_KEY, annotate
-from .privacy import keep_notes_out
 from .reading import ReaderSettings
 from .scorer import score_spans
+from .settings import PipeSettings
 from .tokenizer import text_of
+
+_FILES_READ = "files.json"  # the settings whose files the saved weights already hold
 
 
 class LvefPipe(Pipe):
     """Runs any `Model`, and saves it whole, so a saved pipeline never depends on the shipped weights."""
 
-    def __init__(
-        self,
-        nlp: Language,
-        name: str,
-        model: Model,
-        reading: ReaderSettings,
-        threshold: float,
-        set_ents: bool,
-    ) -> None:
-        self.vocab, self.name, self.reading, self.set_ents = nlp.vocab, name, reading, set_ents
-        self.extractor = Extractor(model, Settings(threshold=threshold))
+    def __init__(self, nlp: Language, name: str, settings: PipeSettings) -> None:
+        self.vocab, self.name, self.set_ents, self.files = nlp.vocab, name, settings.set_ents, settings.files
+        self.reading = ReaderSettings(settings.terms, settings.cues)
+        engine = Settings(threshold=settings.threshold, date_order=settings.date_order)  # type: ignore[arg-type]
+        self.extractor = Extractor(Model(), engine)
+        model, fault = self.first_model(), None
+        try:
+            model = _with_files(model, self.files)
+        except (LvefError, OSError) as error:
+            # spaCy makes a pipe before it loads it, and a saved pipeline must load without these files.
+            fault = f"The pipe {name!r}: {error}"
         self.use(model)
-        keep_notes_out(LvefPipe)
+        self._fault = fault
 
-    def __setstate__(self, state: Any) -> None:
-        super().__setstate__(state)  # type: ignore[misc]
-        keep_notes_out(LvefPipe)  # an unpickled pipe may be the first in its process
+    def first_model(self) -> Model:
+        return Model.load()
 
     @property
     def model(self) -> Model:
@@ -58,6 +60,11 @@ class LvefPipe(Pipe):
     def use(self, model: Model) -> None:
         """Read with this model from now on, under the pipe's own settings."""
         self.extractor.model = replace(model, reader=self.reading.reader(model.reader))
+        self._fault = None
+
+    def check_ready(self) -> None:
+        if self._fault:
+            raise LvefError(self._fault)
 
     def __call__(self, doc: Doc) -> Doc:
         self.set_annotations([doc], self.predict([doc]))
@@ -73,6 +80,7 @@ class LvefPipe(Pipe):
                 yield from docs
 
     def predict(self, docs: Sequence[Doc]) -> list[Result]:
+        self.check_ready()
         return self.extractor([text_of(doc) for doc in docs], self.pos_tags(docs))
 
     def set_annotations(self, docs: Sequence[Doc], results: Sequence[Result]) -> None:
@@ -95,6 +103,7 @@ class LvefPipe(Pipe):
         return {f"{prefix}_{name}": score for prefix in prefixes for name, score in scores.items()}
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        self.check_ready()
         return self.model.to_bytes()
 
     def from_bytes(self, content: bytes, *, exclude: Iterable[str] = ()) -> Self:
@@ -105,14 +114,26 @@ class LvefPipe(Pipe):
         content = self.to_bytes()
         Path(path).mkdir(parents=True, exist_ok=True)
         (Path(path) / FILE_NAME).write_bytes(content)
+        srsly.write_json(Path(path) / _FILES_READ, self.files)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        self.use(Model.load(path))
+        """A file is read only if it was named after saving, as with `spacy.load(..., config=...)`."""
+        record = Path(path) / _FILES_READ
+        held = srsly.read_json(record) if record.exists() else {}
+        new = {setting: file for setting, file in self.files.items() if held.get(setting) != file}
+        self.use(_with_files(Model.load(path), self.files if "model" in new else new))
         return self
 
 
 class RulerPipe(LvefPipe):
-    """The rules alone. The config says all that there is to say, so it wins over a saved file."""
+    """The rules alone."""
+
+    def first_model(self) -> Model:
+        return Model()
 
     def use(self, model: Model) -> None:
-        super().use(Model())
+        super().use(Model(model.reader))
+
+
+def _with_files(model: Model, files: dict[str, str]) -> Model:
+    return Model.load(files["model"]) if "model" in files else model

@@ -1,132 +1,73 @@
-"""The names that configs use. Every `spacy.blank()` imports this, so it loads no weights and no rules."""
+"""The names that configs use."""
 
 from collections.abc import Callable
-from functools import partial
+from dataclasses import asdict, fields
+from importlib import import_module
+from inspect import Parameter, signature
 from typing import Any
 
 from spacy.language import Language
+from spacy.pipeline import Pipe
 from spacy.util import registry
 
-from ..clinical.extractor import MAX_NOTE_LENGTH
-from ..clinical.summary import QUALITY_THRESHOLD
-from ..model.bundle import Model
-from ..model.tagger import Interpolation
-from ..model.trainer import Settings
-from .adapted import AugmentPipe, LinIntPipe, PredPipe, PriorPipe
-from .base import LvefPipe, RulerPipe
-from .reading import ReaderSettings
-from .tokenizer import Tokenizer
-from .trainable import TaggerPipe
+from .settings import LinIntSettings, ModelSettings, PipeSettings, TaggerSettings
 
 TOKENIZER = "spacy_lvef.Tokenizer.v1"
-_READING = {"terms": {}, "cues": {}, "threshold": QUALITY_THRESHOLD, "set_ents": False}
-_LEARNING = {**_READING, **vars(Settings()), "groups": list(Settings.groups), "domain_weights": {}}
+KEEP_NOTES_OUT = "spacy_lvef.KeepNotesOut.v1"
 
-_factory = partial(
-    Language.factory,
-    assigns=["doc.spans", "doc._.lvef", "doc._.lvef_summary"],
-    default_score_weights={
-        "spans_lvef_f": 1.0,
-        "spans_lvef_p": 0.0,
-        "spans_lvef_r": 0.0,
-        "spans_lvef_per_type": None,
-    },
-)
+
+def _register(factory: str, module: str, pipe_class: str, record: type[PipeSettings]) -> Callable[..., Pipe]:
+    """A factory that hands the pipe its settings as one record."""
+
+    def make(nlp: Language, name: str, **config: Any) -> Pipe:
+        return getattr(import_module(module, __package__), pipe_class)(nlp, name, record(**config))
+
+    # spaCy checks a config's keys and types against the factory's signature.
+    *own, _ = signature(make).parameters.values()
+    settings = [
+        Parameter(field.name, Parameter.KEYWORD_ONLY, annotation=field.type) for field in fields(record)
+    ]
+    make.__signature__ = signature(make).replace(parameters=[*own, *settings])  # type: ignore[attr-defined]
+    return Language.factory(
+        factory,
+        func=make,
+        default_config=asdict(record()),
+        assigns=["doc.spans", "doc._.lvef", "doc._.lvef_summary", "span._.lvef"],
+        default_score_weights={
+            "spans_lvef_f": 1.0,
+            "spans_lvef_p": 0.0,
+            "spans_lvef_r": 0.0,
+            "spans_lvef_per_type": None,
+        },
+    )
+
+
+make_lvef = _register("lvef", ".base", "LvefPipe", ModelSettings)
+make_ruler = _register("lvef_ruler", ".base", "RulerPipe", PipeSettings)
+make_tagger = _register("lvef_tagger", ".trainable", "TaggerPipe", TaggerSettings)
+make_pred = _register("lvef_pred", ".adapted", "PredPipe", TaggerSettings)
+make_prior = _register("lvef_prior", ".adapted", "PriorPipe", TaggerSettings)
+make_augment = _register("lvef_augment", ".adapted", "AugmentPipe", TaggerSettings)
+make_linint = _register("lvef_linint", ".adapted", "LinIntPipe", LinIntSettings)
+
+
+@registry.callbacks(KEEP_NOTES_OUT)
+def create_keep_notes_out() -> Callable[[Language], Language]:
+    """For `[nlp.after_creation]`."""
+    from .privacy import keep_notes_out
+
+    return keep_notes_out
 
 
 @registry.tokenizers(TOKENIZER)
-def create_tokenizer() -> Callable[[Language], Tokenizer]:
+def create_tokenizer() -> Callable[[Language], Callable]:
+    from ..clinical.extractor import MAX_NOTE_LENGTH
+    from .privacy import keep_notes_out
+    from .tokenizer import Tokenizer
+
     def create(nlp: Language) -> Tokenizer:
         nlp.max_length = MAX_NOTE_LENGTH  # spaCy's lower limit is for its parser, and no config can set it
+        keep_notes_out(nlp)  # in a pipeline that 0.1.0 saved, this is the only hook
         return Tokenizer(nlp.vocab)
 
     return create
-
-
-@_factory("lvef", default_config=_READING)
-def make_lvef(
-    nlp: Language,
-    name: str,
-    terms: dict[str, list[str]],
-    cues: dict[str, Any] | None,
-    threshold: float,
-    set_ents: bool,
-) -> LvefPipe:
-    return LvefPipe(nlp, name, Model.load(), ReaderSettings(terms, cues), threshold, set_ents)
-
-
-@_factory("lvef_ruler", default_config=_READING)
-def make_ruler(
-    nlp: Language,
-    name: str,
-    terms: dict[str, list[str]],
-    cues: dict[str, Any] | None,
-    threshold: float,
-    set_ents: bool,
-) -> RulerPipe:
-    return RulerPipe(nlp, name, Model(), ReaderSettings(terms, cues), threshold, set_ents)
-
-
-def _trainable(pipe_class: Callable[..., TaggerPipe]) -> Callable[..., TaggerPipe]:
-    def make(
-        nlp: Language,
-        name: str,
-        terms: dict[str, list[str]],
-        cues: dict[str, Any] | None,
-        threshold: float,
-        set_ents: bool,
-        groups: list[str],
-        passes: int,
-        cap: float,
-        margin: float,
-        average: bool,
-        seed: int,
-        domain_weights: dict[str, float],
-    ) -> TaggerPipe:
-        settings = Settings(tuple(groups), passes, cap, margin, average, seed)
-        return pipe_class(
-            nlp, name, ReaderSettings(terms, cues), threshold, set_ents, settings, domain_weights
-        )
-
-    return make
-
-
-make_tagger = _factory("lvef_tagger", default_config=_LEARNING)(_trainable(TaggerPipe))
-make_pred = _factory("lvef_pred", default_config=_LEARNING)(_trainable(PredPipe))
-make_prior = _factory("lvef_prior", default_config=_LEARNING)(_trainable(PriorPipe))
-make_augment = _factory("lvef_augment", default_config=_LEARNING)(_trainable(AugmentPipe))
-
-
-@_factory("lvef_linint", default_config={**_LEARNING, "alpha": Interpolation.alpha})
-def make_linint(
-    nlp: Language,
-    name: str,
-    terms: dict[str, list[str]],
-    cues: dict[str, Any] | None,
-    threshold: float,
-    set_ents: bool,
-    groups: list[str],
-    passes: int,
-    cap: float,
-    margin: float,
-    average: bool,
-    seed: int,
-    domain_weights: dict[str, float],
-    alpha: float,
-) -> TaggerPipe:
-    make = _trainable(partial(LinIntPipe, alpha=alpha))
-    return make(
-        nlp,
-        name,
-        terms,
-        cues,
-        threshold,
-        set_ents,
-        groups,
-        passes,
-        cap,
-        margin,
-        average,
-        seed,
-        domain_weights,
-    )

@@ -9,7 +9,7 @@ from thinc.api import Config
 from ..model.bundle import Model
 from ..model.features import DEFAULT_GROUPS
 from .base import LvefPipe
-from .factories import TOKENIZER
+from .factories import KEEP_NOTES_OUT, TOKENIZER
 
 PIPE_NAME = "lvef"
 _POS_PIPES = ["tok2vec", "tagger"]
@@ -24,14 +24,22 @@ def build_pipeline(
     """
     whole = Config(
         {
-            "nlp": {"lang": "en", "pipeline": [PIPE_NAME], "tokenizer": {"@tokenizers": TOKENIZER}},
+            "nlp": {
+                "lang": "en",
+                "pipeline": [PIPE_NAME],
+                "tokenizer": {"@tokenizers": TOKENIZER},
+                "after_creation": {"@callbacks": KEEP_NOTES_OUT},
+            },
             "components": {PIPE_NAME: {"factory": "lvef", "set_ents": True, "terms": {}, "cues": {}}},
         }
     )
     whole = Config().from_str(whole.to_str(), overrides=dict_to_dot(config or {}, for_overrides=True))
     nlp = load_model_from_config(whole, auto_fill=True, **{"meta": {"name": "lvef"}, **options})
-    if model:
-        cast(LvefPipe, nlp.get_pipe(PIPE_NAME)).use(model)
+    if nlp.has_pipe(PIPE_NAME):
+        pipe = cast(LvefPipe, nlp.get_pipe(PIPE_NAME))
+        if model:
+            pipe.use(model)
+        pipe.check_ready()
     return nlp
 
 
@@ -46,6 +54,7 @@ def with_pos(config: Config, source: str = "en_core_web_sm") -> Config:
             "nlp": {
                 "pipeline": [*_POS_PIPES, PIPE_NAME],
                 "tokenizer": {"@tokenizers": "spacy.Tokenizer.v1"},
+                "after_creation": {"@callbacks": KEEP_NOTES_OUT},
             },
             "components": {
                 **{name: {"source": source} for name in _POS_PIPES},

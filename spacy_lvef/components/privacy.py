@@ -1,48 +1,68 @@
-"""Keep the words of notes out of saved pipelines.
+"""Keep the words of notes, and the paths of a site's files, out of a saved pipeline of ours.
 
 spaCy's string store remembers every token that it has seen, names included, and is saved with the
-pipeline. A pipe has no say in that, and one added with `source=` never even meets its pipeline. So the
-two ways of saving are wrapped on `Language` itself. Pipelines without our pipes save as they always do.
+pipeline. Only the pipeline that asks for it is changed: a pipe never does this to its host.
 """
 
-from collections.abc import Iterable
-from functools import cache, wraps
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 
 import srsly
 from spacy.language import Language
 from spacy.strings import StringStore
 
+from .base import LvefPipe
 
-@cache
-def keep_notes_out(pipe_class: type) -> None:
-    """From now on, a pipeline with such a pipe saves only the strings it needs: labels and vectors' words."""
-    write, dump = Language.to_disk, Language.to_bytes
 
-    def would_leak(nlp: Language, exclude: list[str]) -> bool:
-        has_pipe = any(isinstance(pipe, pipe_class) for _, pipe in nlp.components)
-        return has_pipe and "vocab" not in exclude and "strings" not in exclude
+def keep_notes_out(nlp: Language) -> Language:
+    """From now on, this pipeline saves only the strings that its components and vectors need."""
+    nlp.to_disk, nlp.to_bytes = partial(_to_disk, nlp), partial(_to_bytes, nlp)  # type: ignore[method-assign]
+    return nlp
 
-    @wraps(write)
-    def to_disk(nlp: Language, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        if not would_leak(nlp, exclude := list(exclude)):
-            return write(nlp, path, exclude=exclude)
-        write(nlp, path, exclude=[*exclude, "strings"])
+
+def _to_disk(nlp: Language, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+    _forget_paths(nlp)
+    exclude = list(exclude)
+    type(nlp).to_disk(nlp, path, exclude=[*exclude, "strings"])
+    if _has_strings(exclude):
         _needed_strings(nlp).to_disk(Path(path) / "vocab" / "strings.json")
 
-    @wraps(dump)
-    def to_bytes(nlp: Language, *, exclude: Iterable[str] = ()) -> bytes:
-        if not would_leak(nlp, exclude := list(exclude)):
-            return dump(nlp, exclude=exclude)
-        parts = srsly.msgpack_loads(dump(nlp, exclude=[*exclude, "strings"]))
-        vocab = {"strings": _needed_strings(nlp).to_bytes(), **srsly.msgpack_loads(parts["vocab"])}
-        return srsly.msgpack_dumps({**parts, "vocab": srsly.msgpack_dumps(vocab)})
 
-    Language.to_disk, Language.to_bytes = to_disk, to_bytes  # type: ignore[method-assign, assignment]
+def _to_bytes(nlp: Language, *, exclude: Iterable[str] = ()) -> bytes:
+    _forget_paths(nlp)
+    exclude = list(exclude)
+    content = type(nlp).to_bytes(nlp, exclude=[*exclude, "strings"])
+    if not _has_strings(exclude):
+        return content
+    parts = srsly.msgpack_loads(content)
+    vocab = {"strings": _needed_strings(nlp).to_bytes(), **srsly.msgpack_loads(parts["vocab"])}
+    return srsly.msgpack_dumps({**parts, "vocab": srsly.msgpack_dumps(vocab)})
+
+
+def _has_strings(exclude: list[str]) -> bool:
+    return "vocab" not in exclude and "strings" not in exclude
+
+
+def _forget_paths(nlp: Language) -> None:
+    """The weights hold what the files held. A trainable pipe's config is a recipe, which needs its paths."""
+    for name, pipe in nlp.components:
+        if isinstance(pipe, LvefPipe) and not pipe.is_trainable:
+            nlp.get_pipe_config(name).update(dict.fromkeys(pipe.files))
+            pipe.files = {}
 
 
 def _needed_strings(nlp: Language) -> StringStore:
+    """`label_data` is how a component tells spaCy all that its labels need, such as a lemmatizer's edits."""
     known = nlp.vocab.strings
-    labels = [label for _, pipe in nlp.components for label in getattr(pipe, "labels", ())]
+    labels = [getattr(pipe, part, None) for _, pipe in nlp.components for part in ("labels", "label_data")]
     words = [known[key] for key in getattr(nlp.vocab.vectors, "key2row", ()) if key in known]
-    return StringStore([string for string in labels + words if isinstance(string, str)])
+    return StringStore([*_strings_in(labels), *words])
+
+
+def _strings_in(data: object) -> Iterator[str]:
+    if isinstance(data, str):
+        yield data
+    elif isinstance(data, Iterable):
+        for part in data.items() if isinstance(data, Mapping) else data:
+            yield from _strings_in(part)

@@ -1,7 +1,7 @@
 """The tagger that `spacy train` trains. SrcOnly, TgtOnly and Union are this pipe on different data."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import fields, replace
 from itertools import pairwise
 from typing import Any
 
@@ -10,9 +10,10 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import logger
 
-from ..clinical.records import Result
 from ..errors import LvefError
+from ..learning.settings import MiraSettings
 from ..model.bundle import Model
+from ..model.features import DEFAULT_GROUPS
 from ..model.fingerprints import fingerprints
 from ..model.notes import LabelledNote
 from ..model.tagger import AnyTagger, Tagger
@@ -20,7 +21,7 @@ from ..model.trainer import TARGET, Adaptation, Instance, LabelledSpan, Settings
 from ..model.training import labels_of
 from .base import LvefPipe
 from .corpus import from_doc
-from .reading import ReaderSettings
+from .settings import TaggerSettings
 
 GetExamples = Callable[[], Iterable[Example]]
 _Key = tuple[str, tuple[LabelledSpan, ...], str]  # all that a note's instances depend on
@@ -31,18 +32,14 @@ class TaggerPipe(LvefPipe):
 
     augment = False
 
-    def __init__(
-        self,
-        nlp: Language,
-        name: str,
-        reading: ReaderSettings,
-        threshold: float,
-        set_ents: bool,
-        settings: Settings,
-        domain_weights: Mapping[str, float],
-    ) -> None:
-        self.settings, self.domain_weights = settings, domain_weights
-        super().__init__(nlp, name, Model(), reading, threshold, set_ents)
+    def __init__(self, nlp: Language, name: str, settings: TaggerSettings) -> None:
+        groups = DEFAULT_GROUPS if settings.groups is None else tuple(settings.groups)
+        learner = {field.name: getattr(settings, field.name) for field in fields(MiraSettings)}
+        self.settings, self.domain_weights = Settings(groups, **learner), settings.domain_weights
+        super().__init__(nlp, name, settings)
+
+    def first_model(self) -> Model:
+        return Model()
 
     @property
     def is_trainable(self) -> bool:
@@ -107,13 +104,8 @@ class TaggerPipe(LvefPipe):
     def assemble(self, trained: Tagger) -> AnyTagger:
         return trained
 
-    def predict(self, docs: Sequence[Doc]) -> list[Result]:
+    def check_ready(self) -> None:
         self._tagger()
-        return super().predict(docs)
-
-    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        self._tagger()
-        return super().to_bytes()
 
     def _tagger(self) -> AnyTagger:
         if self.model.tagger is None:

@@ -13,6 +13,7 @@ import numpy as np
 from ..errors import LvefError
 from ..learning.bio import legal_transitions, to_tags
 from ..learning.mira import Mira
+from ..learning.settings import MiraSettings
 from ..learning.weights import RESERVED, Slots
 from ..rules.reader import Passages
 from ..text.tokens import Indices
@@ -26,15 +27,8 @@ LabelledSpan = tuple[int, int, str]  # start, end, label
 
 
 @dataclass(frozen=True)
-class Settings:
-    """`cap` limits a MIRA step. `margin` 0 is the paper's rule: learn only from wrong predictions."""
-
+class Settings(MiraSettings):
     groups: tuple[str, ...] = DEFAULT_GROUPS
-    passes: int = 10
-    cap: float = 1.0
-    margin: float = 1.0
-    average: bool = True
-    seed: int = 0
 
     def __post_init__(self) -> None:
         check_groups(self.groups)

@@ -95,6 +95,21 @@ def test_a_hosts_entities_stay(config, entities):
     assert doc.ents[1].label_ == ("LVEF" if config else "ORG")
 
 
+def test_a_span_leads_to_its_measurements(en_lvef):
+    doc = en_lvef(NOTE)
+    earlier, today = doc._.lvef
+    assert [ent._.lvef for ent in doc.ents] == [(earlier,), (earlier,), (today,), (today,)]
+    assert (doc[:]._.lvef, doc[:3]._.lvef) == ((earlier, today), ())
+    doc = host()("EF>35%,EF>40%")  # a host's token may hold two values
+    assert [value.low for value in doc[:1]._.lvef] == [35, 40]
+
+
+def test_a_blank_pipeline_loads_none_of_the_engine(python):
+    program = "import sys, spacy; spacy.blank('en'); print(*(n for n in sys.modules if 'spacy_lvef.' in n))"
+    loaded = {name.rpartition(".")[2] for name in python("-c", program).split()}
+    assert loaded == {"errors", "components", "factories", "extensions", "clinical", "learning", "settings"}
+
+
 def test_a_doc_that_was_not_read_differs_from_one_with_no_ef(en_lvef):
     assert en_lvef("No complaints.")._.lvef == ()
     assert en_lvef("No complaints.")._.lvef_summary.band is None
@@ -128,6 +143,9 @@ def test_a_ruler_takes_a_sites_terms_and_keeps_them(found, tmp_path):
         ({"cues": {"word": ["ef"]}}, "cues.word"),
         ({"cues": {"words": "ef"}}, "list of words"),
         ({"cues": {"before": -1}}, "number of characters"),
+        ({"date_order": "ymd"}, "date order"),
+        ({"treshold": 35}, "treshold"),
+        ({"threshold": "low"}, "threshold"),
     ],
 )
 def test_bad_settings_are_named(config, cause):
@@ -147,6 +165,51 @@ def test_a_saved_pipeline_has_its_own_weights(train, found, tmp_path):
     for copy in copies:
         assert found(copy("Estimated EF is 30%.")) == [("Estimated EF", "LVEF")]
         assert copy.max_length == nlp.max_length
+
+
+@pytest.fixture
+def weights(train, tmp_path):
+    """A model that marks `Estimated EF`, and no value."""
+    path = tmp_path / "private_folder.npz"
+    path.write_bytes(train("lvef_tagger", ["{E|Estimated EF} is 30%."]).get_pipe("lvef").to_bytes())
+    return path
+
+
+def ours(**config):
+    return spacy.load("en_lvef", config={"components": {"lvef": config}})
+
+
+@pytest.mark.parametrize("make", [host, ours])
+def test_another_model_is_saved_whole(make, weights, found, files_with, tmp_path):
+    nlp = make(model=str(weights))
+    weights.unlink()
+    nlp.to_disk(tmp_path / "saved")
+    from_bytes = spacy.util.load_model_from_config(nlp.config).from_bytes(nlp.to_bytes())
+    for copy in (nlp, spacy.load(tmp_path / "saved"), from_bytes):
+        assert found(copy("Estimated EF is 30%.")) == [("Estimated EF", "LVEF")]
+    assert bool(files_with("private_folder", tmp_path)) == (make is host)  # a host's config is its own
+
+
+def test_a_saved_model_gives_way_only_to_a_newly_named_one(weights, found, tmp_path):
+    host(model=str(weights)).to_disk(tmp_path / "saved")
+    weights.write_bytes(Model.load().to_bytes())
+    assert found(spacy.load(tmp_path / "saved")("Estimated EF is 30%.")) == [("Estimated EF", "LVEF")]
+    overridden = spacy.load(tmp_path / "saved", config={"components.lvef.model": "en_lvef"})
+    assert overridden("Estimated EF is 30%.")._.lvef[0].low == 30
+    with pytest.raises(LvefError, match="no_such"):
+        spacy.load(tmp_path / "saved", config={"components.lvef.model": "no_such"})
+
+
+def test_a_missing_model_is_never_replaced_by_the_shipped_one():
+    nlp = host(model="no_such")
+    for use in (
+        lambda: nlp(NOTE),
+        lambda: list(nlp.pipe([NOTE])),
+        nlp.to_bytes,
+        lambda: ours(model="no_such"),
+    ):
+        with pytest.raises(LvefError, match="no_such: no such model"):
+            use()
 
 
 def test_the_shipped_model_and_the_threshold_are_saved(texts, tmp_path):
