@@ -74,6 +74,7 @@ _MARKUP_MEANS = {"&lt": "<", "&gt": ">", "&le": "≤", "&ge": "≥"} | dict.from
     ["<br", "<p>", "<li", "<tr"], "\n"
 )
 _LETTER_FOR_ZERO = re.compile(rb"o(?<=[0-9]o)(?![a-z/])")
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _FOLD = _fold_table()
 _UNFOLD = {128 + i: character for i, character in enumerate(_OWN_BYTE)}
 KINDS = _kind_table().tobytes()  # a table for bytes.translate
@@ -96,6 +97,11 @@ def fold(text: str) -> Bytes:
 def plain(text: str) -> str:
     """The text folded, in lower case, with single spaces."""
     return " ".join(fold(text).tobytes().lower().decode("latin-1").translate(_UNFOLD).split())
+
+
+def raised(digits: str) -> str:
+    """As a superscript, so that a footnote's number doesn't lengthen the number before it."""
+    return digits.translate(_SUPERSCRIPTS)
 
 
 def eight_bytes(buffer: Bytes | bytes) -> NDArray[np.uint64]:

@@ -4,9 +4,7 @@ from spacy_lvef.labelled.files import read_labelled
 from spacy_lvef.model.bundle import Model
 from spacy_lvef.model.fingerprints import count_seen, fingerprints
 
-NOTE = (
-    "{} was seen in clinic today.\nThe echo shows an LVEF of 35-40% with mild MR, and she is on 25 mg."
-)
+NOTE = "{} was seen in clinic today.\nThe echo shows an LVEF of 35-40% with mild MR, and she is on 25 mg."
 
 
 def test_nothing_that_identifies_a_patient_changes_a_fingerprint():

@@ -1,13 +1,16 @@
-"""A stored note as its reader saw it, with exact offsets back into what was stored."""
+"""A stored note as its reader saw it, with exact offsets back into what was stored.
+
+Libraries that read these formats give no offsets, so each step is a regular expression and a table.
+"""
 
 from .damage import mend_signs
 from .deidentified import blank_marks
-from .escapes import may_hide_words, undo_escapes
-from .html import read_html
+from .escapes import has_glued_escape, undo_escapes
+from .lost_lines import restore_lines
+from .markup import is_xml, read_markup
 from .rtf import read_rtf
-from .spacing import end_lines, restore_lines, undo_double_spacing
+from .spacing import end_lines, even_spaces, undo_double_spacing
 from .view import PlainView
-from .xml import read_xml
 
 __all__ = ["PlainView", "may_hide_words", "plain_view"]
 
@@ -16,9 +19,9 @@ _STEPS = (
     undo_escapes,
     end_lines,
     read_rtf,
-    read_xml,
-    read_html,
+    read_markup,
     mend_signs,
+    even_spaces,
     blank_marks,
     restore_lines,
     undo_double_spacing,
@@ -30,3 +33,8 @@ def plain_view(stored: str) -> PlainView:
     for step in _STEPS:
         step(view)
     return view
+
+
+def may_hide_words(stored: str) -> bool:
+    """Whether a scan of the stored text for whole words could miss one that the plain view has."""
+    return ("\\" in stored and has_glued_escape(stored)) or ("<" in stored and is_xml(stored))

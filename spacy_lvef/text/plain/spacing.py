@@ -1,12 +1,15 @@
-"""Line ends as they were before the note was saved."""
+"""Line ends and spaces in their usual form."""
 
 import re
 
 from .view import PlainView
 
+ITEM = re.compile(r"\s*(?:[-*•#] |\(?\d\d?[.)] |\[.?\]|\(.?\) |[☐☒☑□])")
+LONGEST_WRAP = 135  # characters; printers had 132 columns
+
 _RETURN = re.compile(r"(\r\r?\n)")
-_GAP = re.compile(r"(  +)")
-_SINGLE_END = re.compile(r"\n(?<=[^\n]\n)(?![ \t]*+(?:\n|\Z))(?<![ \t]\n)")
+_RARE_IN_ASCII = (("\r", "\n"), ("\v", "\n"), ("\f", "\n"))
+_RARE = (*_RARE_IN_ASCII, *((end, "\n") for end in "\x85\u2028\u2029¶"), ("\xa0", " "))
 _DOUBLE_END = re.compile(r"(\n[ \t]*+\n)")
 
 
@@ -16,24 +19,29 @@ def end_lines(view: PlainView) -> None:
         view.swap("\r", "\n")
 
 
-def restore_lines(view: PlainView) -> None:
-    """Some warehouses save each line end as two spaces."""
-    if "\n" in view.text or view.text.count("  ") < 2:
-        return
-    old = _GAP.split(view.text)
-    new = old.copy()
-    for i in range(1, len(old), 2):
-        if not old[i + 1][:1].isdigit() or old[i - 1].endswith("."):
-            new[i] = "\n\n" if len(old[i]) == 4 else "\n" if len(old[i]) < 4 else old[i]
-    view.rewrite(old, new)
+def even_spaces(view: PlainView) -> None:
+    """Comes after misread signs are mended, since these characters may be parts of them."""
+    for rare, usual in _RARE_IN_ASCII if view.text.isascii() else _RARE:
+        view.swap(rare, usual)
 
 
 def undo_double_spacing(view: PlainView) -> None:
-    if _SINGLE_END.search(view.text) or "\n" not in view.text:
+    """A blank line after every line may only part paragraphs. Then those after a sentence stay."""
+    text = view.text
+    first_end = text.find("\n", 2)
+    if first_end < 0 or not _DOUBLE_END.match(text, first_end):
         return
-    lines = _DOUBLE_END.split(view.text.strip())[::2]
-    if any("\n" in line for line in lines):
+    old = _DOUBLE_END.split(text)
+    lines = [line.strip() for line in old[::2]]
+    if any("\n" in line for line in lines) or any(line[:1] == "\n" for line in old[2:-1:2]):
         return
-    finished = sum(line.rstrip().endswith(".") for line in lines[:-1])
-    if "" in lines or 2 * finished < len(lines) - 1:
-        view.replace(_DOUBLE_END, lambda _: "\n")
+    is_finished = [line.endswith((".", '."', ".)")) for line in lines[:-1]]
+    is_sure = "" in lines[1:-1] or (
+        max(map(len, lines)) <= LONGEST_WRAP and 3 * sum(is_finished) <= 2 * len(is_finished)
+    )
+    new = old.copy()
+    new[1::2] = (
+        end if finished and not is_sure and not ITEM.match(line) else "\n"
+        for end, finished, line in zip(old[1::2], is_finished, lines[1:], strict=True)
+    )
+    view.rewrite(old, new)

@@ -2,8 +2,10 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import accumulate
+
+Edit = tuple[int, int, str]  # a start, an end, and what takes their place
 
 
 class _Rewrite:
@@ -68,6 +70,20 @@ class PlainView:
             new[1::2] = map(meaning, old[1::2])
             self.rewrite(old, new)
 
+    def edit(self, edits: Iterable[Edit]) -> None:
+        """The edits are in order and don't overlap."""
+        old: list[str] = []
+        new: list[str] = []
+        text, done = self.text, 0
+        for start, end, replacement in edits:
+            kept = text[done:start]
+            old += kept, text[start:end]
+            new += kept, replacement
+            done = end
+        if old:
+            self.rewrite([*old, text[done:]], [*new, text[done:]])
+
     def swap(self, old: str, new: str) -> None:
         """For strings of one length, which move no offset."""
-        self.text = self.text.replace(old, new)
+        if old in self.text:
+            self.text = self.text.replace(old, new)
