@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 import traceback
+from contextlib import redirect_stderr
 from typing import Annotated, NoReturn
 
 import typer
@@ -15,7 +16,7 @@ from .adapt import adapt
 from .cohort import cohort
 from .evaluate import evaluate
 from .extract import extract
-from .messages import say
+from .messages import WithoutPasswords, say
 from .timeline import timeline
 
 app = typer.Typer(
@@ -51,10 +52,27 @@ def main() -> None:
     atexit.register(gc.freeze)
     # After freeing one block this large, glibc keeps each batch's buffers and doesn't fault them in again.
     bytes(30 << 20)
-    # Leave by an exception, so that a partial output is removed.
-    for ending in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
-        if signal.getsignal(ending) is signal.SIG_DFL:  # nohup ignores one
-            signal.signal(ending, lambda number, _: sys.exit(128 + number))
+    for ending in _ending_signals():
+        if signal.getsignal(ending) in (signal.SIG_DFL, signal.default_int_handler):  # nohup ignores one
+            signal.signal(ending, _leave)
+    with redirect_stderr(WithoutPasswords(sys.stderr)):  # type: ignore[type-var]
+        _run()
+
+
+def _ending_signals() -> set[signal.Signals]:
+    """Those that end a process by default, but for faults, after which Python can't go on."""
+    others = "KILL STOP TSTP TTIN TTOU CONT CHLD URG WINCH INFO PIPE XFSZ SEGV BUS FPE ILL"
+    return signal.valid_signals() - {getattr(signal, f"SIG{name}", None) for name in others.split()}
+
+
+def _leave(number: int, _: object) -> NoReturn:
+    """By an exception, so that a partial output is removed. A second signal must not cut that short."""
+    for ending in _ending_signals():
+        signal.signal(ending, signal.SIG_IGN)
+    sys.exit(128 + number)
+
+
+def _run() -> None:
     try:
         app()
     except LvefError as error:

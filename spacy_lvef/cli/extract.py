@@ -73,7 +73,6 @@ def extract(
         raise LvefError(f"{kind.upper()} has no place for the columns of --keep.")
     if per_note and kind in ("fhir", "omop", "html"):
         raise LvefError(f"{kind.upper()} output has one entry for each measurement. Leave out --per-note.")
-    if (run.patient_column or run.date_column) and kind != "fhir":
-        raise LvefError("--patient-column and --date-column are for FHIR. Carry columns with --keep.")
+
     writer_for = partial(FORMATS[kind].make, _Asked(kept, per_note, omop_concept_id, omop_first_id))
     run.write(writer_for, output, keep=kept, patient_and_date="optional" if kind == "fhir" else "unused")

@@ -38,10 +38,10 @@ def _column(holding: str) -> typer.models.OptionInfo:
 
 
 Paths = Annotated[
-    list[Path] | None,
+    list[str] | None,
     typer.Argument(
         metavar="INPUT",
-        help="Files, gzipped or not (see --input-format); folders; - for standard input.",
+        help="Files, gzipped or not (see --input-format); folders; a database's URL; - for standard input.",
     ),
 ]
 Output = Annotated[
@@ -51,6 +51,10 @@ TextColumn = Annotated[str | None, _column("the note's text")]
 IdColumn = Annotated[str | None, _column("the note's id")]
 PatientColumn = Annotated[str | None, _column("the patient's id")]
 DateColumn = Annotated[str | None, _column("the note's date")]
+LineColumn = Annotated[str | None, _column("the line number of a note that is split over rows")]
+Query = Annotated[
+    str | None, typer.Option(metavar="SQL", help="A database's SELECT statement, or a .sql file.")
+]
 DateOrder = Annotated[
     settings.DateOrder | None, typer.Option(case_sensitive=False, help="How to read 01/02/2024.")
 ]

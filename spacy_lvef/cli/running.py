@@ -1,22 +1,28 @@
 """What the commands that read notes share: their options, the checks before a run, its progress and count."""
 
+import errno
 import inspect
 import os
+import stat
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass, field
 from functools import wraps
 from pathlib import Path
 from typing import Any
 
 from ..clinical.settings import QUALITY_THRESHOLD, Settings
 from ..errors import LvefError
+from ..io.access import PRIVATE, access_to
 from ..io.columns import Columns, Need
+from ..io.date_order import Chunks, DateEvidence, looking_ahead
 from ..io.output import open_output
 from ..io.readers import Inputs
-from ..io.readers.source import STANDARD_INPUT, ReadOptions
-from ..io.run import Job, run
+from ..io.readers.formats import NOT_READ
+from ..io.readers.source import ReadOptions
+from ..io.run import Job, Outcome, run
 from ..io.writers.base import Writer
 from . import options
 from .messages import counted, say
@@ -27,10 +33,12 @@ class Run:
     """The options for which notes to read, and how. A field here is an option of every such command."""
 
     inputs: options.Paths = None
+    query: options.Query = None
     text_column: options.TextColumn = None
     id_column: options.IdColumn = None
     patient_column: options.PatientColumn = None
     date_column: options.DateColumn = None
+    line_column: options.LineColumn = None
     date_order: options.DateOrder = None
     input_format: options.InputFormat = None
     encoding: options.Encoding = None
@@ -51,13 +59,86 @@ class Run:
     ) -> None:
         """Read the notes and write the output. The writer is made last, as the notes may settle a setting."""
         named = (self.text_column, self.id_column, self.patient_column, self.date_column)
-        reading = ReadOptions(
-            Columns(*named, keep, patient_and_date), self.input_format, self.encoding, self.sheet
+        columns = Columns(*named, keep, patient_and_date, line=self.line_column)
+        if not self.inputs and sys.stdin.isatty():
+            raise LvefError("no input. Name files, folders or a database, or pipe notes in.")
+        inputs = Inputs(
+            self.inputs or ["-"],
+            ReadOptions(columns, self.input_format, self.encoding, self.sheet, self.query),
         )
-        settings = Settings(self.model, self.rules, self.threshold, self.date_order)
-        _run_job(
-            Job(writer_for(settings), settings), self.inputs, reading, output, self.workers, self.skip_bad
-        )
+        size = inputs.size()
+        if (found := _file_at(output)) and inputs.includes(found):
+            raise LvefError(
+                f"{output or 'standard output'} is one of the inputs. Write the output elsewhere."
+            )
+        try:
+            self._write(writer_for, inputs, size, output, every_date_first=False)
+        except _DatesChanged:
+            if inputs.has_pipe or output is None or (output.exists() and not found):
+                raise LvefError(
+                    "later dates are in another form than the first. Give --date-order mdy or dmy."
+                ) from None
+            say("Later dates are in another form than the first, so the notes are read again.")
+            self._write(writer_for, inputs, size, output, every_date_first=True)
+
+    def _write(
+        self,
+        writer_for: Callable[[Settings], Writer],
+        inputs: Inputs,
+        size: int,
+        output: Path | None,
+        every_date_first: bool,
+    ) -> None:
+        needs_dates, tally = inputs.options.columns.patient_and_date != "unused", _Tally()
+        is_private = inputs.has_pipe or inputs.urls or output is None
+        access = PRIVATE if is_private else access_to(inputs.files(), output)
+
+        def parts(outcomes: Iterator[tuple[Outcome, int]], bar: Any) -> Iterator[Any]:
+            for outcome, position in outcomes:
+                dates.add(outcome.dates)
+                if not self.date_order and (dates.order != order or (needs_dates and dates.is_open)):
+                    raise _DatesChanged
+                dates.settle(self.date_order, needs_dates)
+                if outcome.failures and not self.skip_bad:
+                    raise LvefError(f"{outcome.failures[0]}. To go on past bad rows, give --skip-bad.")
+                if outcome.failures and bar is not None:
+                    bar.clear()
+                tally.add(outcome)
+                if bar is not None:
+                    bar.set_postfix_str(counted(tally.notes, "note"), refresh=False)
+                    bar.update(max(0, position - bar.n) if size else outcome.notes)
+                yield outcome.part
+            if tally.failures and not tally.notes:
+                raise LvefError("every row was bad.")
+
+        try:
+            with open_output(output, access) as stream, ExitStack() as stack:
+                chunks: Chunks = stack.enter_context(closing(inputs.chunks()))
+                dates = DateEvidence()
+                if not self.date_order:
+                    dates, chunks = stack.enter_context(looking_ahead(chunks, every_date_first))
+                order = dates.settle(self.date_order, needs_dates)
+                settings = Settings(self.model, self.rules, self.threshold, order)
+                writer = writer_for(settings)
+                outcomes = stack.enter_context(closing(run(Job(writer, settings), chunks, self.workers)))
+                shows_bar = sys.stderr.isatty() and (output or not sys.stdout.isatty())
+                writer.write(parts(outcomes, _progress_bar(size, stack) if shows_bar else None), stream)
+        except OSError as error:
+            # As after `| head`. Windows calls a closed pipe an invalid argument.
+            if not isinstance(error, BrokenPipeError) and (os.name, output, error.errno, error.filename) != (
+                "nt",
+                None,
+                errno.EINVAL,
+                None,
+            ):
+                raise
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return
+        tally.report(inputs.passed_over)
+
+
+class _DatesChanged(Exception):
+    """A date has shown that the order which the run began with is not the export's."""
 
 
 def reads_notes(command: Callable[..., None]) -> Callable[..., None]:
@@ -75,55 +156,38 @@ def reads_notes(command: Callable[..., None]) -> Callable[..., None]:
     return with_shared_options
 
 
-def _run_job(
-    job: Job,
-    paths: Sequence[Path] | None,
-    options: ReadOptions,
-    output: Path | None,
-    workers: int,
-    skip_bad: bool,
-) -> None:
-    if not paths and sys.stdin.isatty():
-        raise LvefError("no input. Name files or folders, or pipe notes in.")
-    inputs = Inputs(paths or [STANDARD_INPUT], options)
-    size = inputs.size()
-    if inputs.includes(output or Path("/dev/stdout")):
-        raise LvefError(f"{output or 'standard output'} is one of the inputs. Write the output elsewhere.")
-    notes = with_ef = failures = 0
+@dataclass
+class _Tally:
+    notes: int = 0
+    with_ef: int = 0
+    failures: int = 0
+    left_out: Counter[tuple[str, str]] = field(default_factory=Counter)
 
-    def parts(stack: ExitStack) -> Iterator[Any]:
-        nonlocal notes, with_ef, failures
-        bar = (
-            _progress_bar(size, stack)
-            if sys.stderr.isatty() and (output or not sys.stdout.isatty())
-            else None
-        )
-        for outcome, position in stack.enter_context(closing(run(job, inputs.chunks(), workers))):
-            if outcome.failures and not skip_bad:
-                raise LvefError(f"{outcome.failures[0]}. To go on past bad rows, give --skip-bad.")
-            if outcome.failures and bar is not None:
-                bar.clear()
-            for failure in outcome.failures:
-                say(f"Skipped {failure}.")
-            notes, with_ef = notes + outcome.notes, with_ef + outcome.with_ef
-            failures += len(outcome.failures)
-            if bar is not None:
-                bar.set_postfix_str(counted(notes, "note"), refresh=False)
-                bar.update(max(0, position - bar.n) if size else outcome.notes)
-            yield outcome.part
-        if failures and not notes:
-            raise LvefError("every row was bad.")
+    def add(self, outcome: Outcome) -> None:
+        for failure in outcome.failures:
+            say(f"Skipped {failure}.")
+        self.notes += outcome.notes
+        self.with_ef += outcome.with_ef
+        self.failures += len(outcome.failures)
+        self.left_out += outcome.left_out
 
-    try:
-        with open_output(output) as stream, ExitStack() as stack:
-            job.writer.write(parts(stack), stream)
-    except BrokenPipeError:  # as after `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return
-    if passed := inputs.passed_over:
-        kinds = ", ".join(sorted(passed)[:10])
-        say(f"Left out {counted(sum(passed.values()), 'file')} of other types ({kinds}). See --input-format.")
-    say(f"{counted(notes, 'note')} read, {with_ef:,} with an EF, {failures:,} failed.")
+    def report(self, passed_over: Counter[str]) -> None:
+        if passed_over:
+            kinds, files = sorted(passed_over)[:10], counted(passed_over.total(), "file")
+            advice = [f" {kind}: {NOT_READ[kind]}." for kind in kinds if kind in NOT_READ]
+            advice += [" See --input-format."] * (len(advice) < len(kinds))
+            say(f"Left out {files} of other types ({', '.join(kinds)}).{''.join(advice)}")
+        for (noun, why), count in sorted(self.left_out.items()):
+            say(f"Left out {counted(count, noun)} {why}.")
+        say(f"{counted(self.notes, 'note')} read, {self.with_ef:,} with an EF, {self.failures:,} failed.")
+
+
+def _file_at(output: Path | None) -> os.stat_result | None:
+    """The regular file that the output, or standard output, now is."""
+    with suppress(OSError):
+        found = output.stat() if output else os.fstat(1)
+        return found if stat.S_ISREG(found.st_mode) else None
+    return None
 
 
 def _progress_bar(size: int, stack: ExitStack) -> Any:

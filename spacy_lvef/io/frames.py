@@ -5,16 +5,27 @@ from typing import Any
 
 from ..clinical.extractor import Extractor
 from ..errors import LvefError
-from .columns import Columns, Layout
-from .notes import fault_of, in_batches
+from .cells import fault_of
+from .columns import Columns, Layout, Need
+from .notes import in_batches
 from .rows import Row, tabulate
+
+FRAME = "The DataFrame"
 
 
 def frame_layout(
-    names: Sequence[Any], text_column: str | None, id_column: str | None, keep: Sequence[str]
+    names: Sequence[Any],
+    text_column: str | None,
+    id_column: str | None,
+    keep: Sequence[str] = (),
+    patient_column: str | None = None,
+    date_column: str | None = None,
+    patient_and_date: Need = "unused",
 ) -> Layout:
-    columns = Columns(text_column, id_column, keep=tuple(keep), option="{}_column=")
-    return columns.find([str(name) for name in names], "The DataFrame")
+    named = (text_column, id_column, patient_column, date_column)
+    return Columns(*named, tuple(keep), patient_and_date, "{}_column=").find(
+        [str(name) for name in names], FRAME
+    )
 
 
 def frame_rows(

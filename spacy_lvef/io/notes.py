@@ -1,23 +1,33 @@
 """A batch of notes with the cells that travel beside them."""
 
-import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import date
 from typing import Any, NamedTuple
 
-import orjson
-
 from ..clinical.extractor import BATCH_CHARACTERS, BATCH_NOTES, MAX_NOTE_LENGTH
-from ..errors import LvefError
+from .cells import as_identifier, as_text, fault_of, is_missing
 from .columns import Layout, plain
 
-_ID = re.compile(r"\w|(?=.*\d)[\w.:/\\#{}-]{1,200}")
+__all__ = ["as_identifier", "as_text", "is_missing"]
+
+# What is left out, and why.
+IN_ERROR = ("note", "marked as entered in error or withdrawn")
 
 
 class BadRow(NamedTuple):
     number: int
     message: str
+
+
+class Part(NamedTuple):
+    """Where a row belongs, in a table that may have several rows for a note."""
+
+    version: Any
+    line: Any
+    in_error: bool
+    scope: str = ""  # within which its id is unique
+    is_replaced: bool = False  # this row only says that another note has taken its place
 
 
 @dataclass
@@ -34,26 +44,32 @@ class Notes:
     patients_are_mrns: bool = False
     arrow_types: list[Any] | None = None  # of the id and the kept columns, when the file has types
     bad: list[BadRow] = field(default_factory=list)
+    left_out: Counter[tuple[str, str]] = field(default_factory=Counter)
+    places: list[str] | None = None  # in full, by number, for a batch drawn from several files
+    parts: list[Part] | None = None  # for rows that are yet to be joined into notes
+
+    def where(self, index: int) -> str:
+        number = self.numbers[index]
+        return self.places[number] if self.places else f"{self.place}{number}"
 
     def reject(self, index: int, reason: str) -> None:
-        number, note = self.numbers[index], as_text(self.ids[index])
-        named = f" (note {note})" if looks_like_id(note) else ""
-        where = f"{self.place}{number}{named}" if self.place else note
-        self.bad.append(BadRow(number, f"{where}: {reason}"))
+        self.bad.append(BadRow(self.numbers[index], f"{self.where(index)}: {reason}"))
 
     def drop_unreadable(self) -> None:
         if set(map(type, self.texts)) <= {str} and max(map(len, self.texts), default=0) <= MAX_NOTE_LENGTH:
             return
-        good = []
-        for index, text in enumerate(self.texts):
-            if fault := fault_of(text):
+        faults = [fault_of(text) for text in self.texts]
+        for index, fault in enumerate(faults):
+            if fault:
                 self.reject(index, fault)
-            else:
-                good.append(index)
-        self.numbers = [self.numbers[index] for index in good]
-        for column in (self.ids, self.texts, self.patients, self.dates, *self.kept):
+        self.drop(faults)
+
+    def drop(self, marks: Sequence[Any]) -> None:
+        self.numbers = list(self.numbers)
+        columns: list[Any] = [self.numbers, self.ids, self.texts, self.patients, self.dates, self.parts]
+        for column in columns + self.kept:
             if column is not None:
-                column[:] = [column[index] for index in good]
+                column[:] = [cell for cell, marked in zip(column, marks, strict=True) if not marked]
 
 
 # Work that a reader hands out. It can be pickled, so that a worker does the parsing.
@@ -67,20 +83,6 @@ class Parsed(list[Notes]):
         return self
 
 
-TOO_LONG = f"the note is longer than the limit of {MAX_NOTE_LENGTH:,} characters"
-
-
-def looks_like_id(cell: str) -> bool:
-    """False for what may be a piece of a note, which no message may quote."""
-    return bool(_ID.fullmatch(cell))
-
-
-def fault_of(text: object) -> str | None:
-    if not isinstance(text, str):
-        return f"the note is of type {type(text).__name__}, not text"
-    return TOO_LONG if len(text) > MAX_NOTE_LENGTH else None
-
-
 def gather(
     layout: Layout,
     column: Callable[[int], list[Any]],
@@ -91,27 +93,29 @@ def gather(
     arrow_types: list[Any] | None = None,
 ) -> Notes:
     """Make a batch from `column`, which gives a new list of the cells at a position."""
-    if layout.line is not None:
-        for number, cell in zip(numbers, column(layout.line), strict=True):
-            if (line := as_identifier(cell)).isdecimal() and line.lstrip("0") not in ("", "1"):
-                raise LvefError(
-                    f"{place}{number}: notes are split over rows by {layout.names[layout.line]}, which can"
-                    " cut a value off. Join each note's rows, or rename that column if they are whole notes."
-                )
-    ids = [None] * len(numbers) if layout.id is None else column(layout.id)
-    if layout.id is None or (arrow_types is None and (None in ids or "" in ids)):
-        ids = [f"{file}:{n}" if cell in (None, "") else cell for n, cell in zip(numbers, ids, strict=True)]
-    texts = ["" if text is None else text for text in column(layout.text)]
+
+    def cells(position: int | None) -> list[Any]:
+        return [None] * len(numbers) if position is None else column(position)
+
+    ids, texts = cells(layout.id), ["" if text is None else text for text in column(layout.text)]
+    patients = None if layout.patient is None else column(layout.patient)
+    layout.refuse_damage(file, texts, ids, patients or ())
+    if layout.id is None or arrow_types is None:
+        ids = [f"{file}:{n}" if is_missing(cell) else cell for n, cell in zip(numbers, ids, strict=True)]
     kept = [list(texts) if position == layout.text else column(position) for position in layout.kept]
-    notes = Notes(place, numbers, ids, texts, kept, arrow_types=arrow_types, bad=list(bad))
-    if layout.patient is not None:
-        notes.patients = column(layout.patient)
-        notes.patients_are_mrns = "mrn" in plain(layout.names[layout.patient])
+    notes = Notes(place, numbers, ids, texts, kept, patients, arrow_types=arrow_types, bad=list(bad))
+    notes.patients_are_mrns = layout.patient is not None and "mrn" in plain(layout.names[layout.patient])
     if layout.date is not None:
         notes.dates = column(layout.date)
     if layout.time is not None and notes.dates:
         pairs = zip(notes.dates, column(layout.time), strict=True)
         notes.dates = [day if is_missing(time) else time for day, time in pairs]
+    in_error = layout.in_error(column) or [False] * len(numbers)
+    if layout.is_split:
+        notes.parts = list(map(Part, cells(layout.version), cells(layout.line), in_error))
+    elif any(in_error):
+        notes.left_out[IN_ERROR] = sum(in_error)
+        notes.drop(in_error)
     return notes
 
 
@@ -126,27 +130,3 @@ def in_batches(items: Iterable[Any], length: Callable[[Any], int]) -> Iterator[l
             batch, size = [], 0
     if batch:
         yield batch
-
-
-def as_text(cell: Any) -> str:
-    """A cell of any type, as a text format shows it."""
-    if isinstance(cell, str):
-        return cell
-    if cell is None:
-        return ""
-    if isinstance(cell, float):
-        return str(cell).removesuffix(".0")
-    if isinstance(cell, bool | list | dict):
-        return orjson.dumps(cell, default=str).decode()
-    return cell.isoformat() if isinstance(cell, date) else str(cell)
-
-
-def as_identifier(cell: Any) -> str:
-    """An id without the padding of a CHAR column, or the ".0" that pandas adds to a column with gaps."""
-    text = as_text(cell).strip()
-    return text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text
-
-
-def is_missing(cell: Any) -> bool:
-    """True for an empty cell, and for the ways in which databases spell one."""
-    return as_text(cell).strip().lower() in ("", "null", "nan", "nat", "none", "na", "n/a", "#n/a", "\\n")

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from ..errors import LvefError
+from .access import ANYONE, Access
 from .snippets import defused
 
 
@@ -41,7 +42,7 @@ def _naming(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def open_output(path: Path | None) -> Iterator[IO[bytes]]:
+def open_output(path: Path | None, access: Access = ANYONE) -> Iterator[IO[bytes]]:
     with ExitStack() as stack:
         stream: Any
         if path is None:
@@ -52,32 +53,36 @@ def open_output(path: Path | None) -> Iterator[IO[bytes]]:
         elif path.exists() and not path.is_file():  # a device or a pipe, which a rename would destroy
             stream = stack.enter_context(path.open("wb"))
         else:
-            stream = stack.enter_context(_replacing(path))
+            stream = stack.enter_context(_replacing(path, access))
         if path and path.suffix.lower() == ".gz":
             stream = stack.enter_context(gzip.GzipFile("", "wb", 6, stream, mtime=0))
         yield stream
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[IO[bytes]]:
+def _replacing(path: Path, access: Access) -> Iterator[IO[bytes]]:
     target = path.resolve()
     partial = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.partial")
-    # Whoever could not read the earlier output can't read this one.
-    mode = target.stat().st_mode & 0o777 if target.exists() else 0o666
-    with _naming(path):
-        file = _Destination(partial, "x", opener=lambda name, flags: os.open(name, flags, mode))
-    file.shown = path
-    stream = io.BufferedWriter(file, 1 << 18)
-    try:
+    earlier = target.stat() if target.exists() else None
+    # A rename would get round the file's own permissions, which root ignores too.
+    if earlier and not (os.access(target, os.W_OK) and earlier.st_mode & 0o222):
+        raise LvefError(f"cannot write {path}: it is read-only.")
+    with ExitStack() as stack:
+        stack.callback(partial.unlink, missing_ok=True)  # before it is made, as a signal may come at once
+        with _naming(path):
+            file = _Destination(partial, "x", opener=lambda name, flags: os.open(name, flags, 0o600))
+        stack.callback(_close_quietly, file)
+        file.shown = path
+        stream = io.BufferedWriter(file, 1 << 18)
         yield stream
         with _naming(path):
             stream.flush()
             os.fsync(file.fileno())
             stream.close()
-            if target.exists():
-                partial.chmod(mode)
+            access.grant(partial, earlier)
             partial.replace(target)
-    finally:
-        with suppress(OSError):
-            file.close()
-        partial.unlink(missing_ok=True)
+
+
+def _close_quietly(file: io.FileIO) -> None:
+    with suppress(OSError):
+        file.close()

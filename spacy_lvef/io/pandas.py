@@ -10,6 +10,7 @@ from ..errors import LvefError
 from .extras import require
 from .frames import frame_layout, frame_rows
 from .rows import carried_names, schema_of
+from .whole_notes import from_pandas
 
 _DTYPES = {str: "string", float: "float64", int: "int64", bool: "boolean"}
 
@@ -37,8 +38,9 @@ def extract(
         raise LvefError(f"Give a pandas DataFrame or Series of notes, not a {type(frame).__name__}.")
     keep = [keep] if isinstance(keep, str) else keep
     layout, schema = frame_layout(frame.columns, text_column, id_column, keep), schema_of(per_note)
+    frame, settings = from_pandas(frame, layout, Settings(model, rules, threshold, date_order))
     ids = pandas.Series(frame.index.to_flat_index()) if layout.id is None else frame.iloc[:, layout.id]
-    extractor = Extractor.load(Settings(model, rules, threshold, date_order))
+    extractor = Extractor.load(settings)
     notes = frame.iloc[:, layout.text]
     positions, rows = [], []
     # A slice at a time: an Arrow column would double in memory as Python strings.
@@ -53,6 +55,8 @@ def extract(
         {name: column.iloc[positions].reset_index(drop=True) for name, column in carried}
     )
     found = pandas.DataFrame(rows, columns=list(schema), dtype=object)
-    return pandas.concat(
+    found = pandas.concat(
         [before, found.astype({name: _DTYPES[kind] for name, kind in schema.items()})], axis=1
     )
+    found.attrs = frame.attrs
+    return found

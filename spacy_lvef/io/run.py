@@ -3,7 +3,7 @@
 import os
 import signal
 import threading
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ from ..clinical.extractor import Extractor
 from ..clinical.records import NOTHING
 from ..clinical.settings import Settings
 from ..errors import LvefError
+from .date_order import DateEvidence
 from .notes import Chunk
 from .writers.base import Writer
 
@@ -23,6 +24,8 @@ class Outcome(NamedTuple):
     notes: int
     with_ef: int
     failures: list[str]
+    left_out: Counter[tuple[str, str]]
+    dates: DateEvidence
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,7 @@ def run(
 
 def _process(chunk: Chunk, extractor: Extractor, writer: Writer) -> Iterator[Outcome]:
     for notes in chunk():
+        dates = DateEvidence.of(notes)
         notes.drop_unreadable()
         results = extractor(notes.texts)
         unread = len(notes.bad)
@@ -56,7 +60,8 @@ def _process(chunk: Chunk, extractor: Extractor, writer: Writer) -> Iterator[Out
             for index, result in enumerate(results)
             if result is not NOTHING
         )
-        yield Outcome(part, len(results) - len(refused), with_ef, [row.message for row in sorted(notes.bad)])
+        failures = [row.message for row in sorted(notes.bad)]
+        yield Outcome(part, len(results) - len(refused), with_ef, failures, notes.left_out, dates)
 
 
 _worker: tuple[Extractor, Writer]
@@ -84,7 +89,11 @@ def _work(chunk: Chunk) -> list[Outcome]:
 def _in_workers(job: Job, chunks: Iterable[tuple[Chunk, int]], workers: int) -> Iterator[tuple[Outcome, int]]:
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(job,))
+    pool = ProcessPoolExecutor(
+        min(workers, 61) if os.name == "nt" else workers,  # Windows' limit
+        initializer=_start_worker,
+        initargs=(job,),
+    )
     pending: deque[tuple[Any, int]] = deque()
 
     def collect(leaving: int) -> Iterator[tuple[Outcome, int]]:

@@ -9,9 +9,11 @@ from typing import Any
 from ..clinical.extractor import Extractor
 from ..clinical.settings import QUALITY_THRESHOLD, DateOrder, Settings
 from ..errors import LvefError
+from .columns import Layout
 from .extras import require
-from .frames import frame_layout, frame_rows
+from .frames import FRAME, frame_layout, frame_rows
 from .rows import carried_names, schema_of
+from .whole_notes import from_spark
 from .writers.sheets import arrow_columns
 
 
@@ -41,7 +43,8 @@ def extract(
         )
     if (kind := frame.dtypes[layout.text][1]) != "string" and not kind.startswith(("varchar", "char")):
         raise LvefError(f"The DataFrame's column {layout.names[layout.text]!r} is of type {kind}, not text.")
-    engine = Engine(Settings(model, rules, threshold, date_order))
+    frame, settings = from_spark(frame, layout, Settings(model, rules, threshold, date_order))
+    engine = Engine(settings)
 
     # Plain names on the way through, because mapInArrow can't take one with a dot in it.
     positions = (layout.id, *layout.kept, layout.text)
@@ -50,7 +53,7 @@ def extract(
     output = sql.types.StructType(notes.schema.fields[:-1])
     for name, cell_type in schema.items():
         output.add(name, _spark_type(sql.types, cell_type))
-    rows = notes.mapInArrow(partial(_extract_batches, engine, per_note), output)
+    rows = notes.mapInArrow(partial(_extract_batches, engine, layout, per_note), output)
     return rows.toDF(*carried_names(keep, schema), *schema)
 
 
@@ -77,12 +80,13 @@ def _extractor(settings: Settings, _call: uuid.UUID | None) -> Extractor:
     return Extractor.load(settings)
 
 
-def _extract_batches(engine: Engine, per_note: bool, batches: Iterable[Any]) -> Iterator[Any]:
+def _extract_batches(engine: Engine, layout: Layout, per_note: bool, batches: Iterable[Any]) -> Iterator[Any]:
     arrow, extractor, schema = require("pyarrow", "spark"), engine.load(), schema_of(per_note)
     for batch in batches:
         *carried, texts = batch.columns
         # Spark does not check that its strings are UTF-8, and Python's error would hold the note.
         cells = [(cell or b"").decode(errors="replace") for cell in texts.cast("large_binary").to_pylist()]
+        layout.refuse_damage(FRAME, cells, carried[0].to_pylist(), ())
         if found := list(frame_rows(extractor, cells, carried[0].__getitem__, per_note)):
             positions, rows = zip(*found, strict=True)
             columns = [column.take(list(positions)) for column in carried] + arrow_columns(

@@ -132,10 +132,10 @@ def test_an_undated_note_counts_but_is_not_the_latest(cli, save):
 
 def test_columns_can_be_named_and_are_needed(cli, save):
     save("notes.csv", "who,when,text\np,2020-01-02,LVEF 25%.\n,2020-01-02,LVEF 25%.\n")
-    assert "--patient-column. Its columns are: who, when, text" in cli("cohort notes.csv").error
+    assert "--patient-column" in cli("cohort notes.csv").error
     assert "--date-column" in cli("cohort notes.csv --patient-column who").error
     named = "cohort notes.csv --patient-column who --date-column when"
-    assert "line 3 (note notes.csv:3): the patient's id is missing" in cli(named).error
+    assert "line 3: the patient's id is missing" in cli(named).error
     assert cli(f"{named} --skip-bad").err.endswith("1 note read, 1 with an EF, 1 failed.\n")
     save("note.txt", "LVEF 25%.")
     assert "no patient or date" in cli("cohort note.txt").error
@@ -143,6 +143,6 @@ def test_columns_can_be_named_and_are_needed(cli, save):
 
 def test_an_ambiguous_date_is_not_guessed(cli, save):
     save("notes.csv", [HEADER, [1, "p", "01/02/2024", "LVEF 55%."], [2, "p", "02/01/2024", "LVEF 25%."]])
-    assert "line 2 (note 1): the date could be month first or day first" in cli("cohort notes.csv").error
+    assert "line 2: the date could be month first or day first" in cli("cohort notes.csv").error
     assert cli("cohort notes.csv --format csv --date-order mdy").rows[0]["latest_value"] == "25%"
     assert cli("cohort notes.csv --format csv --date-order dmy").rows[0]["latest_value"] == "55%"

@@ -77,6 +77,12 @@ SAVED = {
     "utf16.jsonl": jsonl(ensure_ascii=False).encode("utf-16"),
     "null_note.jsonl": jsonl().replace('""', "null").rstrip(),
     "nan_note.jsonl": jsonl().replace('""', "NaN"),
+    "array.json": json.dumps(RECORDS),
+    "indented.json": json.dumps(RECORDS, indent=2).encode("utf-16"),
+    "objects.json": "\n".join(json.dumps(record, indent=2) for record in RECORDS),
+    "backslashes.csv": delimited(quoting=csv.QUOTE_ALL, doublequote=False, escapechar="\\"),
+    "counted.csv": delimited([HEADER, ["-------"] * 3, *ROWS, [], ["(3 rows affected)"]]),
+    "row_names.tsv": delimited([HEADER, *([n, *row] for n, row in enumerate(ROWS, 1))], delimiter="\t"),
     "clean.jsonl.gz": gzip.compress(jsonl().encode()),
     "clean.parquet": parquet(TABLE, row_group_size=2),
     "binary.parquet": parquet(TABLE.cast(pa.schema(dict.fromkeys(HEADER, pa.binary())))),
@@ -105,7 +111,7 @@ def test_a_file_as_people_save_it_reads_as_a_clean_one(cli, save, name):
 
 
 @pytest.mark.parametrize(
-    "name", ["clean.csv", "clean.jsonl.gz", "utf16.jsonl", "clean.parquet", "clean.xlsx"]
+    "name", ["clean.csv", "array.json", "clean.jsonl.gz", "utf16.jsonl", "clean.parquet", "clean.xlsx"]
 )
 def test_an_export_on_standard_input_is_not_one_long_note(cli, save, name):
     data = save(name, SAVED[name]).read_bytes()
@@ -167,7 +173,9 @@ def test_usual_column_names(cli, save, header):
 
 def test_unusual_columns_are_listed_and_can_be_named(cli, save):
     save("notes.csv", "key,kind,dictation\n7,Report,LVEF 35%.\n")
-    assert "--text-column. Its columns are: key, kind, dictation." in cli("extract notes.csv").error
+    assert "--text-column. Its first row's 3 cells may be data" in cli("extract notes.csv").error
+    save("known.csv", "note_id,kind,dictation\n7,Report,LVEF 35%.\n")
+    assert "--text-column. Its columns are: note_id, kind, dictation." in cli("extract known.csv").error
     assert "no column 'nope'" in cli("extract notes.csv --text-column dictation --keep nope").error
     assert cli("extract notes.csv --format csv --text-column DICTATION").rows[0]["id"] == "notes.csv:2"
     assert cli("extract notes.csv --format csv --text-column dictation --id-column key").rows[0]["id"] == "7"
@@ -187,6 +195,9 @@ def test_two_text_columns_or_sheets_are_not_chosen_between(cli, save):
         "1,Mr Quillfeather has an EF of 30%",
         "a,Quillfeather is well.",
         "9,Quillfeather",
+        "Quillfeather,Ann,Echo,CHF",
+        "Quillfeather,ID,CHF",
+        "Quillfeather,Report,EF 25%",
         "Mrs Quillfeather,seen today",
     ],
 )
@@ -207,11 +218,6 @@ def test_a_database_tsv_has_no_quoting(cli, save):
 def test_a_weak_name_does_not_win_over_another_likely_column(cli, save, header):
     save("notes.csv", f"note_id,{header}\n1,routine,LVEF 30%\n")
     assert "Choose one with --text-column" in cli("extract notes.csv").error
-
-
-def test_notes_split_over_rows_are_refused(cli, save):
-    save("epic.csv", "NOTE_ID,LINE,NOTE_TEXT\n5,1,The LVEF is\n5,2, 25%.\n")
-    assert "line 3: notes are split over rows by LINE" in cli("extract epic.csv --skip-bad").error
 
 
 def test_partition_folders_are_columns(cli, save):
@@ -247,7 +253,7 @@ BAD_ROWS = {
     "no_text.jsonl": (GOOD % "a" + '\n{"id": "b"}\n' + GOOD % "c", "line 3: no 'text' field"),
     "number.jsonl": (
         GOOD % "a" + '{"id": "b", "text": 5}\n' + GOOD % "c",
-        "line 2 (note b): the note is of type",
+        "line 2: the note is of type",
     ),
     "long.csv": (
         'id,text\na,"LVEF\n35%."\nb,Quillfeather, EF 20%\nc,EF 5%\n',
@@ -261,6 +267,10 @@ BAD_ROWS = {
     "reopened.csv": ('id,text\na,x\nb,"Quillfeather\nd,"EF 5%"\nc,x\n', "line 3 to 4: a quote is left open"),
     "unquoted.csv": ("id,text\na,Seen.\nMr Quillfeather has CKD, EF 20%\nc,x\n", "line 3: it has words"),
     "words.jsonl": (GOOD % "a" + '{"id": "Quillfeather", "text": 5}\n' + GOOD % "c", "line 2: the note is"),
+    "cut.xlsx": (
+        workbook(s=[["id", "text"], ["a", "x"], ["b", "Quillfeather " * 3000], ["c", "x"]]),
+        "row 3: the note was cut",
+    ),
     "error.xlsx": (
         workbook(s=[["id", "text"], ["a", "x"], ["b", "#NAME?"], ["c", "x"]]),
         "row 3: the note's cell",
@@ -289,11 +299,11 @@ def test_skipping_every_row_is_a_failure(cli, save, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["big.txt", "notes.csv", "notes.jsonl"])
-def test_a_note_over_the_limit_is_refused_by_id(cli, save, name):
+def test_a_note_over_the_limit_is_refused_by_place(cli, save, name):
     text = "x" * (MAX_NOTE_LENGTH + 1)
     save(name, {"t": text, "v": f"id,text\nbig1,{text}\n", "l": [{"id": "big1", "text": text}]}[name[-1]])
     error = cli(f"extract {name}").error
-    assert "big" in error
+    assert name in error
     assert "limit of 20,000,000 characters" in error
 
 
@@ -304,8 +314,9 @@ def test_a_note_over_the_limit_is_refused_by_id(cli, save, name):
         ("cut.parquet", parquet(TABLE)[:-20], "damaged"),
         ("cut.xlsx", SAVED["clean.xlsx"][:-200], "damaged"),
         ("cut.csv", delimited().encode("utf-16")[:-1], "cut short"),
-        ("array.json", json.dumps(RECORDS, indent=1), "one JSON document"),
-        ("scan.txt", b"%PDF-1.7", "not text"),
+        ("array.json", json.dumps(RECORDS, indent=1)[:-1], "cut short"),
+        ("scan.txt", b"%PDF-1.7", "pdftotext"),
+        ("letter.docx", b"PK", "--convert-to txt"),
         ("old.xls", b"\xd0\xcf", "not read"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 20 else "",

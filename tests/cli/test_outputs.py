@@ -195,7 +195,7 @@ def test_omop_rows_load_into_the_table(cli, save, tmp_path):
 
 def test_omop_needs_integer_note_ids(cli, save):
     save("words.csv", "id,text\nn-1,LVEF 35%.\n")
-    assert "line 2 (note n-1): OMOP's note_id is an integer" in cli("extract words.csv --format omop").error
+    assert "line 2: OMOP's note_id is an integer" in cli("extract words.csv --format omop").error
 
 
 @pytest.mark.parametrize(
@@ -206,7 +206,6 @@ def test_omop_needs_integer_note_ids(cli, save):
         ("-o gone/out.csv", "cannot write gone/out.csv"),
         ("-o out.ndjson --keep person_id", "no place"),
         ("-o out.html --per-note", "Leave out --per-note"),
-        ("-o out.csv --patient-column person_id", "--keep"),
     ],
 )
 def test_an_output_that_cannot_be_made(cli, arguments, cause):

@@ -9,9 +9,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from spacy_lvef.clinical.settings import Settings
 from spacy_lvef.errors import LvefError
 from spacy_lvef.io import pandas as lvef_pandas
 from spacy_lvef.io import spark as lvef_spark
+from spacy_lvef.io.frames import frame_layout
+from spacy_lvef.io.whole_notes import from_pandas, from_spark
 
 EXPORT = Path(__file__).parents[2] / "assets/examples/export.csv"
 
@@ -119,3 +122,60 @@ def test_spark_errors_come_before_the_job(spark):
 def test_a_series_is_a_column_of_notes():
     series = pytest.importorskip("pandas").Series(["LVEF 35%."], index=["a"])
     assert lvef_pandas.extract(series)[["id", "low"]].to_numpy().tolist() == [["a", 35]]
+
+
+SPLIT = pd.DataFrame(
+    [
+        ("p", 1, 12, 2, "5%.", None),
+        ("p", 2, 21, 1, "LVEF 15%", 1),
+        ("p", 1, 11, 1, "Draft: LVEF 55%", None),
+        ("q", 1, 31, 1, "LVEF 60%", 0),
+        ("p", 1, 12, 1, "LVEF 3", None),
+    ],
+    columns=["PAT_ID", "NOTE_ID", "NOTE_CSN_ID", "LINE", "NOTE_TEXT", "ISERROR"],
+)
+
+
+@pytest.fixture(params=["pandas", "spark"])
+def found(request):
+    """The patients and values that either library finds in a pandas frame."""
+
+    def extract(frame):
+        if request.param == "pandas":
+            rows = lvef_pandas.extract(frame, keep="PAT_ID")
+        else:
+            frame = request.getfixturevalue("spark").createDataFrame(
+                pa.Table.from_pandas(frame, preserve_index=False)
+            )
+            rows = lvef_spark.extract(frame.repartition(3), keep="PAT_ID").toPandas()
+        return sorted(zip(rows["PAT_ID"], rows["value"], strict=True))
+
+    return extract
+
+
+def test_frames_join_split_notes_and_leave_out_retracted_ones(found):
+    assert found(SPLIT) == [("p", "35%"), ("q", "60%")]
+    assert found(SPLIT[1:4].drop(columns=["LINE", "NOTE_CSN_ID"])) == [("p", "55%"), ("q", "60%")]
+    with pytest.raises(Exception, match="one of them is missing"):
+        found(SPLIT[:4])
+
+
+def test_frames_refuse_an_encoded_column(found):
+    with pytest.raises(Exception, match="NOTE_TEXT is in base64"):
+        found(pd.DataFrame({"PAT_ID": ["p"], "id": [1], "NOTE_TEXT": ["RWNobzogTFZFRiAyNSUu"]}))
+
+
+def test_pandas_counts_what_it_left_out_and_changes_no_input():
+    before = SPLIT.copy()
+    assert lvef_pandas.extract(SPLIT).attrs == {"entered_in_error": 1}
+    assert SPLIT.equals(before) and not SPLIT.attrs
+
+
+def test_a_frames_dates_settle_their_order(spark):
+    frame = pd.DataFrame({"text": "", "note_date": ["03/04/2021", "25/12/2020 10:00", None]})
+    layout = frame_layout(frame.columns, None, None)
+    assert from_pandas(frame, layout, Settings())[1].date_order == "dmy"
+    assert (
+        from_spark(spark.createDataFrame(pa.Table.from_pandas(frame)), layout, Settings())[1].date_order
+        == "dmy"
+    )

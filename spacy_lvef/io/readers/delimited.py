@@ -4,48 +4,67 @@ import csv
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain
 
 from ...clinical.extractor import MAX_NOTE_LENGTH
-from ..columns import Columns, Layout, are_names
-from ..notes import TOO_LONG, BadRow, Chunk, looks_like_id
-from .source import Source
+from ...errors import LvefError
+from ..cells import TOO_LONG
+from ..columns import Columns, Layout
+from ..notes import BadRow, Chunk
+from .source import LONGEST_ROW, Source
 from .table import TITLE_ROWS, find_header, layout_of, table_chunks, width
 
 DELIMITERS = ",\t;|"
-_DELIMITER = re.compile(f"[{DELIMITERS}]")
+_ID = re.compile(r"\w|(?=.*\d)[\w.:/\\#{}-]{1,200}")
+_RULE = re.compile(r"[ +|,;\t]*--[-+|,;\s]*")
+_FOOTER = re.compile(
+    r"(?i)\(\d+ (rows?|row\(s\))( affected)?\)|\d+ rows? selected\.|Completion time: \S+|\\\.|\x1a"
+)
+_BACKSLASHED = re.compile(r'\\(["\\])')
 _WORDS = re.compile(r"\S +\S")
 _FIGURES = re.compile(r"[\da-f-]{8,}|\d+", re.IGNORECASE)
 
 
 def read(source: Source) -> Iterator[Chunk]:
-    # Well over the limit, so that a long note is still parsed and can be refused by its id.
-    csv.field_size_limit(4 * MAX_NOTE_LENGTH)
-    lines = source.text()
-    top = list(islice(lines, TITLE_ROWS))
-    if not (found := _header(top, source.options.columns)):
+    csv.field_size_limit(max(MAX_NOTE_LENGTH, csv.field_size_limit()))
+    lines, top = source.lines(), list[str]()
+    for line in lines:
+        top.append(line)
+        if len(top) == TITLE_ROWS or sum(map(len, top)) >= MAX_NOTE_LENGTH:
+            break
+    if top and len(top[0]) >= LONGEST_ROW:
+        raise LvefError(f"{source.name}, line 1: {TOO_LONG}.")
+    if not (found := first_header([line[: 1 << 16] for line in top], source.options.columns)):
         return
     taken, delimiter, header = found
-    layout = layout_of(header, source.options.columns, source.name)
+    below = top[taken:]
+    if below and _RULE.fullmatch(below[0]) and ("+" in below[0] or "- -" in below[0]):
+        raise LvefError(
+            f"{source.name} is a table in fixed-width columns, in which tools cut or wrap notes."
+            " Export it as CSV, or read the database."
+        )
+    if _has_row_names(top[taken - 1], below, delimiter, len(header)):
+        header = ["", *header]
+    layout = layout_of(header, source)
     padded = len(header) > 1 and all(cell.startswith(" ") for cell in top[taken - 1].split(delimiter)[1:])
     place = f"{source.name}, line "
-    rows = _rows(chain(top[taken:], lines), taken, delimiter, padded, layout, place)
+    rows = _rows(_Records(chain(below, lines), delimiter, padded, len(header)), taken, layout, place)
     yield from table_chunks(rows, layout, source.name, place)
 
 
-def has_header(text: str, columns: Columns) -> bool:
-    """Whether a file of no known type is a table, as Excel's "Unicode Text" and many SQL exports are."""
-    top = [line for line in text.split("\n", 5)[:5] if len(line) < 2000 and _DELIMITER.search(line)]
-    # Nearly every such file is a note, so a quick look comes first.
-    words = [cell for line in top for cell in _DELIMITER.split(line) if len(cell) < 70]
-    if not columns.matches("text", words) or not (found := _header(top, columns)):
-        return False
-    cells = found[2]
-    beside = columns.text or columns.matches("id", cells) or columns.matches("patient", cells)
-    return bool(columns.matches("text", cells) and beside and width(cells) > 1 and are_names(cells))
+def _has_row_names(header: str, below: list[str], delimiter: str, size: int) -> bool:
+    """R's write.table starts each row with its name, for which the header has no cell."""
+    records = _Records(iter(below), delimiter, False, size + 1)
+    rows = [cells for cells in iter(records.next, None) if cells and not records.fault]
+    is_quoted = header.startswith('"') and bool(below) and below[0].startswith('"')
+    return (
+        any(row[-1] for row in rows)
+        and all(len(row) == size + 1 for row in rows)
+        and (is_quoted or (delimiter == "\t" and all(row[0].isdigit() for row in rows)))
+    )
 
 
-def _header(top: list[str], columns: Columns) -> tuple[int, str, list[str]] | None:
+def first_header(top: list[str], columns: Columns) -> tuple[int, str, list[str]] | None:
     """The header's last line, its delimiter and its cells."""
     rows = []
     for delimiter in DELIMITERS:
@@ -75,40 +94,78 @@ def _are_rows(lines: list[str], delimiter: str, layout: Layout) -> bool:
     )
 
 
-def _rows(
-    lines: Iterator[str], number: int, delimiter: str, padded: bool, layout: Layout, place: str
-) -> Iterator[tuple[int, list[str]] | BadRow]:
-    """Each row with the number of its first line. `number` is that of the last line read."""
-    size = len(layout.names)
-    taken: list[str] = []
-    key = layout.patient if layout.id is None else layout.id
-    has_plain_ids = False
+class _Records:
+    """The csv module's records, each with its `lines` as stored and any `fault`."""
 
-    def feed() -> Iterator[str]:
-        for line in lines:
-            taken.append(line)
+    def __init__(self, lines: Iterator[str], delimiter: str, padded: bool, size: int) -> None:
+        self._unread, self._put_back = lines, list[str]()
+        self.delimiter, self._padded, self._size = delimiter, padded, size
+        self.lines: list[str] = []
+        self.count, self.fault = 0, ""
+
+    def next(self) -> list[str] | None:
+        cells = self._parse()
+        is_clean = (
+            not self.fault and len(cells) == self._size and not any(cell.endswith("\\") for cell in cells)
+        )
+        if not is_clean and self.fault != TOO_LONG and any('\\"' in line for line in self.lines):
+            # Spark and R write a quote as \", and never double it.
+            self._put_back += reversed(self.lines)
+            cells = self._parse(backslashed=True)
+            if self.fault or len(cells) != self._size:
+                self._put_back += reversed(self.lines)
+                cells = self._parse()
+        self.count = len(self.lines)
+        if self.fault == TOO_LONG:  # on to the end of its quotes, so that the rest is not read as rows
+            quotes = sum(line.count('"') for line in self.lines)
+            while quotes % 2 and (line := self._line()):
+                quotes, self.count = quotes + line.count('"'), self.count + 1
+        return cells if self.lines else None
+
+    def _line(self) -> str:
+        return self._put_back.pop() if self._put_back else next(self._unread, "")
+
+    def _feed(self) -> Iterator[str]:
+        length = 0
+        while line := self._line():
+            self.lines.append(line)
+            if (length := length + len(line)) >= LONGEST_ROW:
+                raise csv.Error("field limit")
             yield line
 
-    reader = csv.reader(feed(), delimiter=delimiter, skipinitialspace=padded, strict=True)
-    while True:
-        first, fault = number + 1, None
-        taken.clear()
+    def _parse(self, backslashed: bool = False) -> list[str]:
+        self.lines, self.fault, lines = [], "", self._feed()
+        if backslashed:
+            lines = (_BACKSLASHED.sub(lambda match: match[1].replace('"', '""'), line) for line in lines)
         try:
-            cells = next(reader)
-        except StopIteration:
-            return
+            return next(
+                csv.reader(lines, delimiter=self.delimiter, skipinitialspace=self._padded, strict=True), []
+            )
         except csv.Error as error:
-            cells = taken[0].rstrip("\r\n").split(delimiter)
-            fault = TOO_LONG if "field limit" in str(error) else "a quote is left open, or is not doubled"
+            self.fault = (
+                TOO_LONG if "field limit" in str(error) else "a quote is left open, or is not doubled"
+            )
+            return []
+
+
+def _rows(
+    records: _Records, number: int, layout: Layout, place: str
+) -> Iterator[tuple[int, list[str]] | BadRow]:
+    """Each row with the number of its first line. `number` is that of the header's last line."""
+    size, delimiter, under_header = len(layout.names), records.delimiter, number + 1
+    key = layout.patient if layout.id is None else layout.id
+    has_plain_ids = False
+    for cells in iter(records.next, None):
+        first, number, taken, fault = number + 1, number + records.count, records.lines, records.fault
+        if len(taken[0]) < 1 << 12 and (
+            _FOOTER.fullmatch(taken[0].strip().rstrip(delimiter))
+            or (_RULE.fullmatch(taken[0]) and (size > 1 or first == under_header))
+        ):
+            continue
+        if fault and fault != TOO_LONG and delimiter in "\t|" and len(taken) == 1:
             # Databases write tab- and bar-separated files with no quoting at all.
-            if (
-                delimiter in "\t|"
-                and len(taken) == 1
-                and len(cells) == size
-                and cells[layout.text].count('"') > 1
-            ):
-                fault = None
-        number += len(taken)
+            cells = taken[0].rstrip("\r\n").split(delimiter)
+            fault = "" if len(cells) == size and cells[layout.text].count('"') > 1 else fault
         if not fault and len(taken) > 1 and _are_rows(taken, delimiter, layout):
             fault = (
                 "this could be one note in quotes, or several rows with stray quotes."
@@ -116,7 +173,7 @@ def _rows(
             )
         if not fault and key is not None and key < len(cells):
             if not has_plain_ids:
-                has_plain_ids = looks_like_id(cells[key].strip())
+                has_plain_ids = bool(_ID.fullmatch(cells[key].strip()))
             elif (
                 '"' not in taken[0] and _WORDS.search(cells[key]) and cells[key].strip() != layout.names[key]
             ):
@@ -125,7 +182,7 @@ def _rows(
                     " A note with a line break must be in quotes"
                 )
         if not fault and len(cells) != size:
-            if not width(cells) or cells == ["\x1a"]:
+            if not width(cells):
                 continue
             # Empty cells may be left off or added at the end, but a note that ends the row may be cut.
             if len(cells) <= layout.text + 1 or width(cells[size:]):

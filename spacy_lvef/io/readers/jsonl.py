@@ -4,8 +4,8 @@ import codecs
 import io
 import json
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +14,10 @@ import orjson
 
 from ...clinical.extractor import BATCH_CHARACTERS, BATCH_NOTES
 from ...errors import LvefError
-from ..columns import Layout
+from ..cells import TOO_LONG
+from ..columns import Columns, Layout
 from ..notes import BadRow, Chunk, Notes, Parsed, gather
-from .source import WINDOWS_1252, Source
+from .source import LONGEST_ROW, WINDOWS_1252, Source, decoded, rest_of_line
 
 _FIRST_BYTES = 1 << 18  # these give the names of the fields, and the length of a line
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
@@ -28,6 +29,7 @@ class _Lines:
     first: int
     file: str
     layout: Layout
+    columns: Columns
     stored_at: tuple[Path, int, int] | None
 
     def __getstate__(self) -> dict[str, Any]:
@@ -40,13 +42,17 @@ class _Lines:
             with path.open("rb") as file:
                 file.seek(offset)
                 self.data = file.read(size)
-        return [self._parse_clean() or self._parse_any()]
+        return [
+            self._parse_clean()
+            or notes_of(parse_lines(self.data, self.first), self.layout, self.columns, self.file)
+        ]
 
     def _parse_clean(self) -> Notes | None:
         try:
             records = list(map(orjson.loads, io.BytesIO(self.data)))
-            notes = self._gather(records, range(self.first, self.first + len(records)), [])
-        except (orjson.JSONDecodeError, KeyError, TypeError, AttributeError):
+            numbers = range(self.first, self.first + len(records))
+            notes = _gather(records, numbers, [], self.layout, self.columns, self.file, "line")
+        except (orjson.JSONDecodeError, LvefError, KeyError, TypeError, AttributeError):
             return None
         # orjson reads an integer of over 64 bits as a float, which would change an id.
         for column in (notes.ids, notes.patients or [], *notes.kept):
@@ -54,78 +60,134 @@ class _Lines:
                 return None
         return notes
 
-    def _parse_any(self) -> Notes:
-        key = self.layout.names[self.layout.text]
-        records, numbers, bad = [], [], []
-        for number, record in parse_lines(self.data, self.first):
-            if isinstance(record, dict) and key in record:
-                records.append(record)
-                numbers.append(number)
-            else:
-                bad.append(
-                    _bad(self.file, number, record if isinstance(record, str) else f"no {key!r} field")
-                )
-        return self._gather(records, numbers, bad)
-
-    def _gather(self, records: list[Any], numbers: Any, bad: list[BadRow]) -> Notes:
-        def column(position: int) -> list[Any]:
-            key = self.layout.names[position]
-            if position == self.layout.text:
-                return [record[key] for record in records]
-            return [record.get(key) for record in records]
-
-        return gather(self.layout, column, self.file, f"{self.file}, line ", numbers, bad)
-
 
 def read(source: Source) -> Iterator[Chunk]:
-    if re.match(r"\s*(\[\s*\{|\{\s*\n)", source.first_text):
-        raise LvefError(f"{source.name} is one JSON document. JSON Lines has one object on each line.")
-    text, layout, first, offset = source.text(), None, 1, 0
-    as_stored = source.codec[1] == WINDOWS_1252
-    size = _FIRST_BYTES
-    while data := (
-        source.stream.read(size) + source.stream.readline()
-        if as_stored
-        else (text.read(size) + text.readline()).encode()
-    ):
+    columns = source.options.columns
+    for data, first, offset in _blocks(source):
+        found: list[tuple[int, Any]] = [(first, TOO_LONG)]
+        if data is not None and source.layout is None:
+            found = list(parse_lines(data, first))
+            if fields := fields_of(found):
+                source.find(fields)
+        if data is not None and source.layout:
+            stored_at = (source.path, offset, len(data)) if source.path and _is_as_stored(source) else None
+            yield _Lines(data, first, source.name, source.layout, columns, stored_at)
+        else:
+            bad = [BadRow(n, f"{source.name}, line {n}: {fault or 'no fields'}") for n, fault in found]
+            yield Parsed([Notes("", [], [], [], [[] for _ in columns.keep], bad=bad)])
+
+
+def records(source: Source) -> Iterator[tuple[int, dict[str, Any] | str]]:
+    """Each line's number, and its object or what is wrong with it."""
+    for data, first, _ in _blocks(source):
+        try:
+            found = [TOO_LONG] if data is None else list(map(orjson.loads, io.BytesIO(data)))
+        except orjson.JSONDecodeError:
+            found = []
+        if data is None or set(map(type, found)) == {dict}:
+            yield from enumerate(found, first)
+        else:
+            yield from parse_lines(data, first)
+
+
+def _is_as_stored(source: Source) -> bool:
+    return source.codec[1] == WINDOWS_1252
+
+
+def _blocks(source: Source) -> Iterator[tuple[bytes | None, int, int]]:
+    """Whole lines, with the number and the offset of the first. None stands for a line that is too long."""
+    text, first, offset, size = source.text(), 1, 0, _FIRST_BYTES
+    stream: Any = source.stream if _is_as_stored(source) else text
+    while start := stream.read(size):
+        end = stream.readline(LONGEST_ROW)
+        is_cut = len(end) == LONGEST_ROW
+        data = start if is_cut else start + end
+        data = data.encode() if isinstance(data, str) else data
         if offset == 0 and data.startswith(codecs.BOM_UTF8):
             data, offset = data[3:], 3
-        if layout is None:
-            records = list(parse_lines(data, first))
-            if keys := {key: None for _, r in records if isinstance(r, dict) for key in r}:
-                layout = source.options.columns.find(list(keys), source.name)
-            else:
-                bad = [_bad(source.name, n, r if isinstance(r, str) else "no fields") for n, r in records]
-                yield Parsed([Notes("", [], [], [], [[] for _ in source.options.columns.keep], bad=bad)])
-        if layout is not None:
-            stored_at = (source.path, offset, len(data)) if source.path and as_stored else None
-            yield _Lines(data, first, source.name, layout, stored_at)
+        if whole := data[: data.rfind(b"\n") + 1] if is_cut else data:
+            yield whole, first, offset
         lines = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
         first, offset = first + lines, offset + len(data)
         size = min(BATCH_CHARACTERS, BATCH_NOTES * len(data) // max(lines, 1))
+        if is_cut:
+            yield None, first, offset
+            first, offset = first + 1, offset + len(end) + sum(map(len, rest_of_line(stream, end)))
 
 
-def _bad(file: str, number: int, fault: str) -> BadRow:
-    return BadRow(number, f"{file}, line {number}: {fault}")
+def fields_of(found: Iterable[tuple[int, Any]]) -> list[str]:
+    return list({key: None for _, record in found if isinstance(record, dict) for key in record})
+
+
+def notes_of(
+    found: Iterable[tuple[int, Any]], layout: Layout, columns: Columns, file: str, unit: str = "line"
+) -> Notes:
+    key = layout.names[layout.text]
+    records, numbers, bad = [], [], []
+    for number, record in found:
+        if isinstance(record, dict) and key in record:
+            records.append(record)
+            numbers.append(number)
+        else:
+            fault = record if isinstance(record, str) else f"no {key!r} field"
+            bad.append(BadRow(number, f"{file}, {unit} {number}: {fault}"))
+    return _gather(records, numbers, bad, layout, columns, file, unit)
+
+
+def _gather(
+    records: list[Any],
+    numbers: Sequence[int],
+    bad: list[BadRow],
+    first: Layout,
+    columns: Columns,
+    file: str,
+    unit: str,
+) -> Notes:
+    layout = first
+    # Many writers leave out a field that is null, so one such as ISERROR may first show late.
+    if late := set().union(*map(dict.keys, records)).difference(first.names):
+        layout = replace(columns, text=first.names[first.text], id=first.name(first.id) or None).find(
+            [*first.names, *sorted(late)], file
+        )
+        if layout.is_split and not first.is_split:
+            raise LvefError(
+                f"{file}: only later records have a line or version. Give every record that field."
+            )
+
+    def column(position: int) -> list[Any]:
+        key = layout.names[position]
+        if position == layout.text:
+            return [record[key] for record in records]
+        return [record.get(key) for record in records]
+
+    return gather(layout, column, file, f"{file}, {unit} ", numbers, bad)
 
 
 def parse_lines(data: bytes, first: int) -> Iterator[tuple[int, dict[str, Any] | str]]:
-    """Each line's object, or what is wrong with it. Slower than orjson, and takes all that Python writes."""
+    """Each line's object, or what is wrong with it."""
     for number, stored in enumerate(data.splitlines(), first):
-        if not (line := stored.decode("utf-8", WINDOWS_1252).strip("\ufeff\x1a \t")):
+        if not (line := decoded(stored).strip("\ufeff\x1a \t")):
             continue
         try:
-            record = json.loads(line, strict=False, parse_constant=lambda _: None, parse_int=_integer)
-            if "\\ud" in line or "\\uD" in line:
-                # Half an emoji can't be written out. One character replaces it, so offsets hold.
-                record = json.loads(_LONE_SURROGATE.sub("\ufffd", json.dumps(record, ensure_ascii=False)))
+            yield number, as_record(DECODER.decode(line), line)
         except json.JSONDecodeError as error:
             yield number, f"not valid JSON ({error.msg.removesuffix(' at')} at character {error.colno})"
         except RecursionError:
             yield number, "the JSON is nested too deeply"
-        else:
-            yield number, record if isinstance(record, dict) else "not a JSON object"
+
+
+def as_record(value: Any, stored: str) -> dict[str, Any] | str:
+    if not isinstance(value, dict):
+        return "not a JSON object"
+    if "\\ud" in stored or "\\uD" in stored:
+        # Half an emoji can't be written out. One character replaces it, so offsets hold.
+        return json.loads(_LONE_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)))
+    return value
 
 
 def _integer(digits: str) -> int | str:
     return int(digits) if len(digits) <= 20 and -(2**63) <= int(digits) < 2**64 else digits
+
+
+# Slower than orjson, and takes all that Python writes.
+DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None, parse_int=_integer)

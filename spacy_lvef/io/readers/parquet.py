@@ -12,7 +12,7 @@ from ...errors import LvefError
 from ..columns import Layout
 from ..extras import require
 from ..notes import Chunk, Notes, Parsed, gather
-from .source import WINDOWS_1252, Source
+from .source import Source, decoded
 
 # A worker reads row groups for itself, unless one is so large that its results would pile up.
 _CHUNK_BYTES = 16 << 20
@@ -22,9 +22,7 @@ _MOST_CHUNK_ROWS = 1 << 16
 
 def read(source: Source) -> Iterator[Chunk]:
     with source.seekable() as stream, _opened(stream, source.name) as file:
-        layout = source.options.columns.find(
-            [*file.schema_arrow.names, *_partition(file, source.name)], source.name
-        )
+        layout = source.find([*file.schema_arrow.names, *_partition(file, source.name)])
         first, total = 1, file.metadata.num_rows
         for groups, rows, size in _runs(file.metadata):
             if source.path and size <= _MOST_CHUNK_BYTES and rows <= _MOST_CHUNK_ROWS:
@@ -96,5 +94,5 @@ def _cells(batch: Any, layout: Layout, partition: dict[str, str | None], positio
     column = batch.column(layout.names[position])
     cells = column.to_pylist()
     if str(column.type) in ("binary", "large_binary"):  # as Hive and Impala store strings
-        return [None if cell is None else cell.decode("utf-8", WINDOWS_1252) for cell in cells]
+        return [None if cell is None else decoded(cell) for cell in cells]
     return cells

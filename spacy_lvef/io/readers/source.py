@@ -7,16 +7,18 @@ import shutil
 import sys
 import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
+from ...clinical.extractor import MAX_NOTE_LENGTH
 from ...errors import LvefError
-from ..columns import Columns
+from ..columns import Columns, Layout
 
 STANDARD_INPUT = Path("-")
+LONGEST_ROW = 2 * MAX_NOTE_LENGTH  # a note with its escapes and other cells. No more is ever held.
 _HEAD = 1 << 14
 _MARKS = {codecs.BOM_UTF32_LE: "utf-32", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 
@@ -31,22 +33,38 @@ def _as_windows_1252(error: Any) -> tuple[str, int]:
 codecs.register_error(WINDOWS_1252, _as_windows_1252)
 
 
+def decoded(stored: bytes) -> str:
+    return stored.decode("utf-8", WINDOWS_1252)
+
+
 @dataclass(frozen=True)
 class ReadOptions:
     columns: Columns
     format: str | None = None
     encoding: str | None = None
     sheet: str | None = None
+    query: str | None = None
 
 
 @dataclass
-class Source:
+class Table:
     name: str
+    options: ReadOptions
+    layout: Layout | None = field(default=None, kw_only=True)
+
+    def find(self, names: Sequence[str]) -> Layout:
+        """A reader gives its columns' names here, before its first chunk."""
+        self.layout = self.options.columns.find(names, self.name)
+        return self.layout
+
+
+@dataclass
+class Source(Table):
     path: Path | None  # set when the same bytes can be read again from this file
     stream: io.BufferedReader
     stored: IO[bytes]  # the file under any unzipping
     head: bytes
-    options: ReadOptions
+    shared: dict[str, Any] = field(default_factory=dict)  # what a reader keeps from file to file
 
     @property
     def codec(self) -> tuple[str, str]:
@@ -70,6 +88,14 @@ class Source:
             )
         return io.TextIOWrapper(self.stream, *self.codec, newline="")
 
+    def lines(self) -> Iterator[str]:
+        """Of a line that reaches LONGEST_ROW, only that much, and a quote if the rest opens or closes one."""
+        text = self.text()
+        while line := text.readline(LONGEST_ROW):
+            if len(line) == LONGEST_ROW:
+                line += '"' * (sum(piece.count('"') for piece in rest_of_line(text, line)) % 2)
+            yield line
+
     @contextmanager
     def seekable(self) -> Iterator[IO[bytes]]:
         if self.path:
@@ -81,6 +107,13 @@ class Source:
 
     def position(self) -> int:
         return self.stored.tell() if self.stored.seekable() else 0
+
+
+def rest_of_line(stream: IO[Any], start: Any) -> Iterator[Any]:
+    """Read past the end of a line, a piece at a time."""
+    ends = ("\n", "\r") if isinstance(start, str) else b"\n"
+    while not start.endswith(ends) and (start := stream.readline(1 << 20)):
+        yield start
 
 
 class _Rewound(io.RawIOBase):
@@ -111,9 +144,9 @@ def open_source(path: Path, options: ReadOptions) -> Iterator[Source]:
                 # A second handle: a text wrapper closes the one that it is given.
                 stream = stack.enter_context(open(stored.fileno(), "rb", closefd=False))
                 stream.seek(0)
-                yield Source(name, path.resolve(), stream, stored.raw, head, options)
+                yield Source(name, options, path.resolve(), stream, stored.raw, head)
             else:
-                yield Source(name, None, io.BufferedReader(_Rewound(head, stream)), stored, head, options)
+                yield Source(name, options, None, io.BufferedReader(_Rewound(head, stream)), stored, head)
         except (EOFError, zlib.error, gzip.BadGzipFile):
             raise LvefError(f"{name}: the gzip data is damaged or cut short.") from None
         except UnicodeError:

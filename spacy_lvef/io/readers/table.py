@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from ..cells import as_text
 from ..columns import Columns, FirstRow, Layout
-from ..notes import BadRow, Notes, Parsed, as_text, gather, in_batches
+from ..notes import BadRow, Notes, Parsed, gather, in_batches
+from .source import Source
 
 TITLE_ROWS = 50  # how far down the header may be
 
@@ -27,8 +29,8 @@ def find_header(rows: Sequence[Sequence[str]], columns: Columns) -> int:
     return best
 
 
-def layout_of(header: Sequence[str], columns: Columns, table: str) -> Layout:
-    return columns.find(FirstRow(cell.strip().lstrip("\ufeff") for cell in header), table)
+def layout_of(header: Sequence[str], source: Source) -> Layout:
+    return source.find(FirstRow(cell.strip().lstrip("\ufeff") for cell in header))
 
 
 def table_chunks(

@@ -10,13 +10,15 @@ from typing import Any
 from zipfile import BadZipFile
 
 from ...errors import LvefError
+from ..cells import as_text
 from ..columns import Layout
 from ..extras import require
-from ..notes import BadRow, Chunk, as_text
+from ..notes import BadRow, Chunk
 from .source import Source
 from .table import TITLE_ROWS, find_header, layout_of, table_chunks, width
 
 _ESCAPE = re.compile("_x(00[01][0-9A-Fa-f])_")  # how the format stores a carriage return or other control
+_FULL_CELL = 32_767  # writers cut longer text without a word
 
 
 def read(source: Source) -> Iterator[Chunk]:
@@ -28,7 +30,7 @@ def read(source: Source) -> Iterator[Chunk]:
             workbook = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
             if found := _sheet_of_notes(workbook, source):
                 sheet, number, header = found
-                layout = layout_of(header, source.options.columns, source.name)
+                layout = layout_of(header, source)
                 place = f"{source.name}, row "
                 yield from table_chunks(_rows(sheet, number + 1, layout, place), layout, source.name, place)
         except LvefError:
@@ -68,7 +70,19 @@ def _rows(sheet: Any, first: int, layout: Layout, place: str) -> Iterator[tuple[
         if row[layout.text].data_type == "e":
             yield BadRow(number, f"{place}{number}: the note's cell holds an Excel error")
             continue
-        yield number, [_shown(cell) for cell in row]
+        cells = [_shown(cell) for cell in row]
+        if len(cells[layout.text]) > _FULL_CELL // 8 and _is_full(cells[layout.text], row[layout.text].value):
+            fault = (
+                f"the note was cut at Excel's limit of {_FULL_CELL:,} characters. Export it as CSV or Parquet"
+            )
+            yield BadRow(number, f"{place}{number}: {fault}")
+        else:
+            yield number, cells
+
+
+def _is_full(shown: str, stored: str) -> bool:
+    """Writers count characters, UTF-16 units, or characters once escaped."""
+    return _FULL_CELL in (len(shown), len(stored), len(shown.encode("utf-16-le", "replace")) // 2)
 
 
 def _shown(cell: Any) -> str:
@@ -78,6 +92,8 @@ def _shown(cell: Any) -> str:
         return _ESCAPE.sub(lambda match: chr(int(match[1], 16)), value)
     if isinstance(value, datetime) and value.time() == time():
         return as_text(value.date())
+    if type(value) is int and abs(value) >= 10**15:  # Excel has kept only its first 15 digits
+        return f"{value:.14E}"
     if type(value) is int and not cell.number_format.strip("0"):
         return str(value).zfill(len(cell.number_format))
     return as_text(value)

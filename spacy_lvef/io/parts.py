@@ -1,0 +1,83 @@
+"""One note from its rows: the last version, with its lines in order. Every interface joins notes here."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from itertools import pairwise
+from typing import Any
+
+from ..errors import LvefError
+from .cells import as_identifier, is_missing
+from .columns import Layout, plain
+
+_NUMBER = re.compile(r"[vV]?(\d{1,30}(\.\d{1,9})?)")
+_LONGEST_LINE = 250  # a row that is longer was cut because a column was full
+_CUT_NUMBER = re.compile(r"\d\0\d?([.-]\d\d?)? ?%|\.\0\d ?%|-\0\d\d ?%")
+
+
+def join_rows(
+    layout: Layout, versions: Sequence[Any], lines: Sequence[Any], texts: Sequence[Any]
+) -> tuple[list[int], str]:
+    """The rows that make up the note, in order, and its text. The first of them gives the other cells."""
+    rows = _last_version(layout, versions)
+    if len(rows) == 1 and (layout.may_number_notes or _number(lines[rows[0]]) in (None, 0, 1)):
+        return rows, texts[rows[0]] or ""
+    numbered: dict[Decimal | None, int] = {}
+    for row in rows:  # a join in the query may have repeated a row, which does no harm
+        if (texts[numbered.setdefault(_number(lines[row]), row)] or "") != (texts[row] or ""):
+            same = " and ".join(filter(None, map(layout.name, (layout.id, layout.version, layout.line))))
+            raise LvefError(
+                f"rows with the same {same} have different text. Export a column that tells them apart"
+            )
+    order = sorted(number for number in numbered if number is not None)
+    if len(numbered) > 1 and None in numbered:
+        raise LvefError(f"a row of a split note has no number in {layout.name(layout.line)}")
+    if order and (order[0] > 1 or any(b - a != 1 for a, b in pairwise(order))):
+        advice = "Export every row, blank ones too" if layout.id is not None else "Name the note's id column"
+        raise LvefError(
+            f"a note is split over rows by {layout.name(layout.line)}, and one of them is missing."
+            f" {advice}, or rename that column if each row is a whole note"
+        )
+    rows = [numbered[number] for number in order] or rows[:1]
+    pieces = [texts[row] or "" for row in rows]
+    if not all(isinstance(piece, str) for piece in pieces):
+        raise LvefError("a part of a split note is not text")
+    return rows, ("" if _were_cut(layout, pieces) else "\n").join(pieces)
+
+
+def _number(cell: Any) -> Decimal | None:
+    match = _NUMBER.fullmatch(as_identifier(cell))
+    return Decimal(match[1]) if match else None
+
+
+def _last_version(layout: Layout, versions: Sequence[Any]) -> list[int]:
+    rows = range(len(versions))
+    if isinstance(versions[0], tuple):  # a rank from FHIR or HL7, where of two equals the later counts
+        return [max(reversed(rows), key=versions.__getitem__)]
+    spelled = ["" if is_missing(cell) else as_identifier(cell) for cell in versions]
+    if len(set(spelled)) == 1:
+        return list(rows)
+    if not all(re.fullmatch(r"[vV]?\d{1,30}(\.\d{1,9})*", version) for version in spelled):
+        raise LvefError(
+            f"a note's versions can't be put in order, as {layout.name(layout.version)} is not a number"
+        )
+    ranks = [tuple(map(int, version.lstrip("vV").split("."))) for version in spelled]
+    last = max(ranks)
+    return [row for row in rows if ranks[row] == last]
+
+
+def _were_cut(layout: Layout, pieces: list[str]) -> bool:
+    """Whether the rows are lengths of one string, which may end inside a number, or else a line each."""
+    if len(pieces) == 1 or plain(layout.name(layout.version)) == "notecsnid":  # Epic's HNO_NOTE_TEXT
+        return True
+    full = pieces[:-1]
+    if min(map(len, full)) >= _LONGEST_LINE and not all(piece.endswith((".", ":")) for piece in full):
+        return True
+    if plain(layout.name(layout.text)) in ("narrative", "impression"):  # ORDER_NARRATIVE, ORDER_IMPRESSION
+        return False
+    seams = [f"{before[-1:]}\0{after[:5]}" for before, after in pairwise(pieces)]
+    return (
+        (len(full) > 1 and {*map(len, full)} == {max(map(len, pieces))})
+        or all(re.search(r"\s\0|\0\s", seam) for seam in seams)
+        or any(map(_CUT_NUMBER.match, seams))
+    )

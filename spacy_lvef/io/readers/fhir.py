@@ -1,0 +1,142 @@
+"""FHIR's DocumentReference and DiagnosticReport: Bulk Export files, Bundles and single resources."""
+
+import binascii
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from ...errors import LvefError
+from ..notes import BadRow, Chunk
+from . import json_document, jsonl
+from .documents import NO_TEXT, NOT_TEXT, Document, LeftOut, document_chunks
+from .source import Source, decoded
+
+# One document may come in several forms. The first of these is read.
+_TYPES = (
+    "text/plain",
+    "text/html",
+    "application/xhtml+xml",
+    "text/rtf",
+    "application/rtf",
+    "text/xml",
+    "application/xml",
+)
+_REFERENCE = re.compile(r"(?:^|/)([A-Za-z]+)/([^/]+)(?:/_history/[^/]+)?$")
+_CHARSET = re.compile(r'(?i)charset="?([\w-]+)')
+_DRAFTS = ("registered", "partial", "preliminary")
+_CHANGED = ("amended", "corrected", "appended", "superseded")
+
+
+def read(source: Source) -> Iterator[Chunk]:
+    is_document = re.match(r"\s*(\[|\{\s*\n)", source.first_text)
+    place = f"{source.name}, {'item' if is_document else 'line'} "
+    records = json_document.records(source) if is_document else jsonl.records(source)
+    return document_chunks(_documents(records, place), source, place, "patient_id")
+
+
+def _documents(records: Iterator[tuple[int, Any]], place: str) -> Iterator[Document | BadRow | LeftOut]:
+    for number, record in records:
+        if isinstance(record, str):
+            yield BadRow(number, f"{place}{number}: {record}")
+            continue
+        entries = (
+            record.get("entry") or () if record.get("resourceType") == "Bundle" else [{"resource": record}]
+        )
+        for entry in entries:
+            try:
+                yield from _read(number, entry.get("resource") or {"resourceType": None})
+            except LvefError as error:
+                yield BadRow(number, f"{place}{number}: {error}")
+            except (AttributeError, LookupError, TypeError, ValueError):
+                yield BadRow(number, f"{place}{number}: not a valid FHIR resource")
+
+
+def _read(number: int, resource: dict[str, Any]) -> Iterator[Document | LeftOut]:
+    kind, status = resource["resourceType"], resource.get("status")
+    if kind == "DocumentReference":
+        attachments = [content["attachment"] for content in resource.get("content", ())]
+        context = resource.get("context")
+        period = context.get("period", {}) if isinstance(context, dict) else resource.get("period", {})
+        # The period is the encounter's, so it may start long before the note.
+        date = (attachments and attachments[0].get("creation")) or resource.get("date") or period.get("start")
+        title, statuses = resource.get("type", {}), (status, resource.get("docStatus"))
+    elif kind == "DiagnosticReport":
+        attachments, title, statuses = (
+            resource.get("presentedForm", []),
+            resource.get("code", {}),
+            (status, None),
+        )
+        date = (
+            resource.get("effectiveDateTime")
+            or resource.get("effectivePeriod", {}).get("start")
+            or resource.get("issued")
+        )
+    else:
+        yield LeftOut("FHIR resource", "of other types")
+        return
+    withdrawn = "entered-in-error" in statuses or "cancelled" in statuses
+    text = "" if withdrawn else _text(attachments, resource)
+    if text is None:
+        yield LeftOut(*NO_TEXT)
+        return
+    meta, stage = resource.get("meta", {}), statuses[1] or status
+    updated, version = meta.get("lastUpdated"), str(meta.get("versionId"))
+    when = datetime.fromisoformat(updated).timestamp() if updated else 0
+    rank = (
+        when,
+        int(version) if version.isdecimal() else 0,
+        withdrawn,
+        stage not in _DRAFTS,
+        stage in _CHANGED,
+    )
+    name = title.get("text") or (title.get("coding") or [{}])[0].get("display")
+    document = Document(
+        number, resource.get("id", ""), _patient(resource), date, name, text, rank, withdrawn, kind
+    )
+    yield document
+    # "superseded" alone is no reason to drop a note: servers give it to every note but a patient's newest.
+    for relation in () if withdrawn else resource.get("relatesTo", ()):
+        target = _REFERENCE.search(relation["target"].get("reference", ""))
+        if "replaces" in str(relation["code"]) and target and target[2] != document.id:
+            yield document._replace(id=target[2], text=None, rank=(float("inf"),))
+
+
+def _patient(resource: dict[str, Any]) -> str | None:
+    subject = resource.get("subject", {})
+    reference = subject.get("reference", "")
+    if match := _REFERENCE.search(reference):
+        return match[2] if match[1] == "Patient" else None
+    # "#p" names a patient within this resource alone.
+    is_local = reference.startswith("#")
+    return (not is_local and reference.removeprefix("urn:uuid:")) or subject.get("identifier", {}).get(
+        "value"
+    )
+
+
+def _text(attachments: list[dict[str, Any]], resource: dict[str, Any]) -> str | None:
+    """The whole report where there is one. Its conclusion only repeats a part of it."""
+    forms: dict[str, dict[str, str]] = {}
+    for one in attachments:
+        if one.get("data"):
+            content_type = one.get("contentType", "text/plain")
+            forms.setdefault(content_type.partition(";")[0].strip().lower(), {})[one["data"]] = content_type
+    for wanted in _TYPES:
+        if wanted in forms:
+            return "\n".join(_decode(*form) for form in forms[wanted].items())
+    if conclusion := resource.get("conclusion"):
+        return conclusion
+    if forms:
+        raise LvefError(NOT_TEXT)
+    if any("url" in one for one in attachments):
+        raise LvefError("the note is only linked to. Download its attachments into `data` first")
+    return resource.get("text", {}).get("div") if resource["resourceType"] == "DiagnosticReport" else None
+
+
+def _decode(data: str, content_type: str) -> str:
+    try:
+        stored = binascii.a2b_base64("".join(data.split()) if "\n" in data else data, strict_mode=True)
+        charset = _CHARSET.search(content_type)
+        return stored.decode(charset[1]) if charset and charset[1].lower() != "utf-8" else decoded(stored)
+    except (LookupError, ValueError):
+        raise LvefError("the attachment is not valid base64, or not in its charset") from None
