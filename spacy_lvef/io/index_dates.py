@@ -40,7 +40,7 @@ def read_index_dates(path: Path, order: str | None, patient_column: str | None) 
     """Each patient's distinct dates, in the order of the table."""
     dates: dict[str, list[date]] = {}
     columns = _IndexColumns(patient=patient_column, patient_and_date="required")
-    for chunk, _ in Inputs([path], ReadOptions(columns)).chunks():
+    for chunk, _ in Inputs([str(path)], ReadOptions(columns)).chunks():
         for rows in chunk():
             for at, (patient, cell) in enumerate(zip(rows.patients or (), rows.dates or (), strict=True)):
                 try:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 from ..notes import BadRow, Chunk, Parsed, Part, gather, in_batches
@@ -37,7 +38,11 @@ def document_chunks(
         documents = [item for item in batch if isinstance(item, Document)]
         columns = list(zip(*documents, strict=True)) or [()] * len(names)
         bad = [item for item in batch if isinstance(item, BadRow)]
-        notes = gather(layout, [*map(list, columns)].__getitem__, source.name, place, columns[0], bad)
+        notes = gather(layout, partial(_cells, columns), source.name, place, columns[0], bad)
         notes.parts = [Part(one.rank, None, one.withdrawn, one.scope, one.text is None) for one in documents]
         notes.left_out = Counter(item for item in batch if isinstance(item, LeftOut))
         yield Parsed([notes])
+
+
+def _cells(columns: list[tuple[Any, ...]], position: int) -> list[Any]:
+    return list(columns[position])
