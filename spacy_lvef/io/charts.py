@@ -12,19 +12,23 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from ..clinical.findings import Note
-from ..clinical.records import Result
+from ..clinical.records import Measurement, Result
 from ..errors import LvefError
 from ..patients.chart import Chart, Entry, entry_of
 from .dates import parse_date
 from .notes import Notes, as_identifier, as_text, is_missing
-from .snippets import snippet
+from .snippets import as_shown, snippet
 
 
 def read_entry(note_id: Any, date_cell: Any, text: str, result: Result, date_order: str | None) -> Entry:
     """One note's entry in its patient's chart. Raises LvefError for a date that can't be read."""
     return entry_of(
-        Note(as_text(note_id), parse_date(date_cell, date_order)), text, result, date_order, snippet
+        Note(as_text(note_id), parse_date(date_cell, date_order)), text, result, date_order, _show
     )
+
+
+def _show(text: str, value: Measurement) -> tuple[Measurement, str]:
+    return as_shown(text, value), snippet(text, value)
 
 
 class Batch(NamedTuple):

@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import Any, get_args
 
 from ..clinical.records import NOTHING, Measurement, Result, Span
-from .snippets import one_line, snippet
+from .snippets import as_shown, one_line, snippet
 
 Row = tuple[Any, ...]
 Schema = dict[str, type]
@@ -86,6 +86,7 @@ def value_cells(value: Measurement | None) -> Row:
 
 
 def _measurement_row(text: str, value: Measurement) -> Row:
+    value = as_shown(text, value)
     return tuple(
         snippet(text, value)
         if name == "snippet"
@@ -104,8 +105,8 @@ def _note_row(text: str, result: Result) -> Row:
     summary = result.summary
     return (
         len(result.measurements),
-        *value_cells(summary.current),
-        *value_cells(summary.lowest),
+        *value_cells(summary.current and as_shown(text, summary.current)),
+        *value_cells(summary.lowest and as_shown(text, summary.lowest)),
         *(summary.band, summary.improved, summary.quality_measure),
         *(value and snippet(text, value) for value in evidence_of(result)),
     )

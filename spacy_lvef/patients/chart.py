@@ -19,18 +19,24 @@ class Entry(NamedTuple):
 
 
 def entry_of(
-    note: Note, text: str, result: Result, date_order: str | None, snippet: Callable[[str, Measurement], str]
+    note: Note,
+    text: str,
+    result: Result,
+    date_order: str | None,
+    show: Callable[[str, Measurement], tuple[Measurement, str]],
 ) -> Entry:
+    """`show` gives a value without its markup, and its snippet."""
     findings = []
     whole = None
     for finding in place(result.quotes, note, date_order):
-        value, words = finding.value, snippet(text, finding.value)
+        value, words = show(text, finding.value)
         # Two reports may differ only far from their values. A quote is copied with just the words around it.
         if finding.quote.clues.is_report:
             whole = whole or _digest(" ".join(text.split()))
         around = whole if finding.quote.clues.is_report else words
         wording = _digest(ascii((around, value.text, value.date, value.relative_date)))
-        findings.append(finding._replace(snippet=words, wording=wording))
+        quote = finding.quote._replace(value=value)
+        findings.append(finding._replace(quote=quote, snippet=words, wording=wording))
     return Entry(note, tuple(findings))
 
 

@@ -3,17 +3,12 @@
 import base64
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from html import escape
 from importlib.resources import files
-from itertools import pairwise
 from typing import IO, Any
 
 import orjson
-
-from ...clinical.records import Measurement
-from ...text.plain import plain_view
-from ..snippets import one_line, snippet_bounds
 
 _OPENING = """<!doctype html>
 <html lang="en">
@@ -68,23 +63,6 @@ class Page:
 def encode(records: Iterable[Any]) -> bytes:
     """A part of a page's data. A worker can make it."""
     return b"".join(b",\n" + _json(record) for record in records)
-
-
-def snippet_pieces(text: str, value: Measurement) -> list[tuple[str, str]]:
-    """A value's snippet for `addSnippet`: its pieces, each with the element that shows it."""
-    view = plain_view(text)
-
-    def shown(span: Any) -> Any:
-        start, end = view.to_plain(span.start, span.end)
-        return replace(span, start=start, end=end)
-
-    value = replace(shown(value), mention=value.mention and shown(value.mention))
-    start, end = snippet_bounds(view.text, value)
-    marked = {(value.start, value.end): "mark"}
-    if (mention := value.mention) and start <= mention.start and mention.end <= end:
-        marked[mention.start, mention.end] = "b"
-    cuts = sorted({start, end, *(offset for bounds in marked for offset in bounds)})
-    return [(marked.get((a, b), "span"), one_line(view.text[a:b])) for a, b in pairwise(cuts)]
 
 
 def _json(data: Any) -> bytes:

@@ -17,8 +17,8 @@ from ..columns import Columns
 from ..dates import parse_date
 from ..notes import Notes, as_identifier
 from ..rows import measurements_of
-from ..snippets import one_line
-from .page import Page, encode, snippet_pieces
+from ..snippets import one_line, snippet_pieces
+from .page import Page, encode
 
 _PAGE = Page(__package__, "values", "LVEF review")
 _FIELDS = ("low", "high", "comparator", "status", "method", "date", "confidence", "start", "end")

@@ -13,7 +13,7 @@ from ...rules.meanings import FINDING_STATUSES
 from ...text.dates import possible_days
 from ..dates import parse_date
 from ..notes import Notes, as_identifier, is_missing
-from ..snippets import one_line, snippet
+from ..snippets import as_shown, one_line, snippet
 from .base import json_line
 
 LOINC = {
@@ -59,7 +59,7 @@ def _observation(
     note = one_line(as_identifier(notes.ids[index]))
     cell = notes.patients[index] if notes.patients else None
     patient = "" if is_missing(cell) else one_line(as_identifier(cell))
-    words = snippet(notes.texts[index], value)
+    value, words = as_shown(notes.texts[index], value), snippet(notes.texts[index], value)
     # The same finding gets the same id on every run, so loading it twice makes no duplicate.
     identity = repr((patient, note, written and written.isoformat(), value.start, value.end, words))
     resource = {

@@ -12,7 +12,7 @@ from ...clinical.records import Measurement, Result
 from ...rules.meanings import FINDING_STATUSES
 from ..notes import Notes, as_identifier, as_text
 from ..rows import Row, Schema
-from ..snippets import one_line, snippet
+from ..snippets import as_shown, one_line, snippet
 from .sheets import CsvSheet
 
 COLUMNS: Schema = dict.fromkeys(
@@ -56,7 +56,13 @@ class OmopWriter:
         modifiers = {name: getattr(value, name) for name in _MODIFIERS}
         modifiers["unit"] = "%" if value.label == "QUANT" else None
         return (
-            *(note, None, snippet(text, value)[:_LONGEST], value.start, one_line(value.text)[:_LONGEST]),
+            *(
+                note,
+                None,
+                snippet(text, value)[:_LONGEST],
+                value.start,
+                one_line(as_shown(text, value).text)[:_LONGEST],
+            ),
             *(self.concept_id if value.of == "LVEF" else _NO_CONCEPT, None, self.system),
             *(self.started.date(), self.started.isoformat(" ")),
             "Y" if value.status in FINDING_STATUSES else "N",
