@@ -17,12 +17,12 @@ from spacy.vocab import Vocab
 
 _TOKEN = re.compile(
     r"""(
-    [^\W\d_]+                                       # letters
+    [^\W\d_]++                                      # letters
     | (?:(?<![\w.%)])\.)? \d+ (?:[.,]\d+)*          # 35, 0.45, 42,5, .45
-    | (?<!\S)\s+ | [^\S ]\s*                        # white space, but for one space after a token
+    | \s+
     | -+>* | \.+ | _+ | =+ | \*+ | ~+ | \#+ | >+    # a ruled line, an arrow
     | \S
-    )""",
+    )([ ]?+)""",
     re.VERBOSE,
 )
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -39,7 +39,7 @@ class Tokenizer(DummyTokenizer):
         if not text.isascii():
             text = _SURROGATE.sub("\ufffd", text)  # a Doc can't hold half of a pair
         parts = _TOKEN.split(text)
-        doc = Doc(self.vocab, words=parts[1::2], spaces=parts[2::2])  # type: ignore[arg-type]
+        doc = Doc(self.vocab, words=parts[1::3], spaces=parts[2::3])  # type: ignore[arg-type]
         _texts[doc] = text
         return doc
 

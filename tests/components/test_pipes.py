@@ -250,6 +250,7 @@ def test_a_note_may_be_longer_than_spacys_usual_limit(en_lvef):
     assert measurement.start == 1_300_005
 
 
+@pytest.mark.skipif(not hasattr(spacy.Language, "memory_zone"), reason="spaCy 3.7 has no memory zones")
 def test_a_memory_zone_forgets_words_and_keeps_records(en_lvef):
     en_lvef(NOTE)
     for _ in range(2):

@@ -91,7 +91,7 @@ def spark(tmp_path_factory):
 
 def test_spark_gives_the_command_lines_rows(spark, notes, case):
     arguments, rows = case
-    frame = spark.createDataFrame(pa.Table.from_pandas(notes))
+    frame = spark.createDataFrame(pa.Table.from_pandas(notes).to_pylist())
     assert [row.asDict() for row in lvef_spark.extract(frame, **arguments).collect()] == rows
 
 
@@ -101,7 +101,7 @@ def test_spark_loads_the_model_once_in_each_worker(spark):
 
         list(batches)
         info = _extractor.cache_info()
-        yield pa.record_batch({"reused": [info.hits], "reloaded": [info.misses - info.currsize]})
+        yield pa.RecordBatch.from_pydict({"reused": [info.hits], "reloaded": [info.misses - info.currsize]})
 
     frame = spark.range(40, numPartitions=8).selectExpr("id", "'LVEF 35%.' AS text")
     assert lvef_spark.extract(frame).count() == 40
