@@ -17,6 +17,7 @@ from .cohort import cohort
 from .evaluate import evaluate
 from .extract import extract
 from .messages import WithoutPasswords, say
+from .sample import sample
 from .timeline import timeline
 
 app = typer.Typer(
@@ -25,6 +26,7 @@ app = typer.Typer(
 app.command()(extract)
 app.command()(timeline)
 app.command()(cohort)
+app.command()(sample)
 app.command()(adapt)
 app.command()(evaluate)
 

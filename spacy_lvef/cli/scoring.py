@@ -3,35 +3,27 @@
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from ..errors import LvefError
+from ..labelled.files import BadLabels, read_labelled
+from ..labelled.formats import FORMAT_NAMES
+from ..labelled.metrics import LABELS, Score
+from ..model.bundle import Model
+from ..model.notes import LabelledNote
 from .messages import counted, say
 
-if TYPE_CHECKING:
-    from ..labelled.metrics import Score
-    from ..model.bundle import Model
-    from ..model.notes import LabelledNote
-
-Labelled = Annotated[
-    Path,
-    typer.Argument(
-        metavar="LABELLED", help="Labelled notes: JSONL (ours or Prodigy's), a DocBin, or a brat folder."
-    ),
-]
+Labelled = Annotated[Path, typer.Argument(metavar="LABELLED", help=f"Labelled notes: {FORMAT_NAMES}.")]
 
 
-def read_notes(path: Path, model: "Model") -> list["LabelledNote"]:
-    """Every fault gets its line, so that one round of corrections is enough."""
-    from ..labelled.files import BadLabels, read_labelled
-    from ..labelled.metrics import LABELS
-
-    labels = dict.fromkeys(LABELS + (model.tagger.labels if model.tagger else ()))
-    passed_over: Counter[str] = Counter()
+def read_notes(path: Path, *models: Model, passed_over: Counter[str] | None = None) -> list[LabelledNote]:
+    """With our labels or the models' own. Every fault gets its line, so one round of corrections is enough."""
+    own = [label for model in models if model.tagger for label in model.tagger.labels]
+    passed_over = Counter() if passed_over is None else passed_over
     try:
-        notes = read_labelled(path, labels, passed_over)
+        notes = read_labelled(path, dict.fromkeys([*LABELS, *own]), passed_over)
     except BadLabels as error:
         for fault in error.faults[:-1]:
             say(f"Error: {fault}")
@@ -42,7 +34,7 @@ def read_notes(path: Path, model: "Model") -> list["LabelledNote"]:
     return notes
 
 
-def score_cells(score: "Score") -> list[str]:
+def score_cells(score: Score) -> list[str]:
     """A dash stands for a rate with nothing to measure."""
     return [f"{rate:.1f}" if score.gold or score.predicted else "-" for rate in score[:3]]
 

@@ -1,13 +1,16 @@
 """Labelled notes as `Doc`s and back, with exact offsets whatever the tokenizer."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
+from ..errors import LvefError
 from ..model.notes import LabelledNote
+from ..rules.meanings import MENTION_LABELS, VALUE_LABELS
 from .annotations import SPANS_KEY, annotate, token_span
 from .tokenizer import Tokenizer
 
@@ -38,11 +41,25 @@ def spans_of(doc: Doc) -> list[dict[str, Any]]:
     """A span that someone added or moved has no record, and takes its tokens' offsets."""
     group = doc.spans.get(SPANS_KEY)
     if group is None:
-        return _in_order([_record(span) for span in doc.spans.get(_SPANCAT_KEY, doc.ents)])
+        spans = doc.spans.get(_SPANCAT_KEY, doc.ents)
+        if not _has_our_labels(spans) and (keys := [k for k in doc.spans if _has_our_labels(doc.spans[k])]):
+            raise under_other_keys(keys)
+        return _in_order([_record(span) for span in spans])
     exact = defaultdict(list)
     for record in group.attrs.get("spans", ()):
         exact[_place(token_span(doc, record))].append(record)
     return _in_order([(exact[_place(span)] or [_record(span)]).pop() for span in group])
+
+
+def under_other_keys(keys: Iterable[str]) -> LvefError:
+    return LvefError(
+        f"The spans are under {' and '.join(f'doc.spans[{key!r}]' for key in sorted(keys))}. "
+        f"Labels are read from doc.spans[{SPANS_KEY!r}], doc.spans[{_SPANCAT_KEY!r}] or doc.ents."
+    )
+
+
+def _has_our_labels(spans: Iterable[Span]) -> bool:
+    return any(span.label_ in MENTION_LABELS + VALUE_LABELS for span in spans)
 
 
 def _place(span: Span) -> tuple[int, int, str]:

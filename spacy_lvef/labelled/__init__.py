@@ -1,1 +1,1 @@
-"""Labelled notes: reading their files, and scoring a model against them."""
+"""Labelled notes: drawing and reviewing them, reading their files, and scoring a model against them."""

@@ -12,12 +12,12 @@ from ..io.columns import plain
 from ..io.readers.formats import extension
 from ..model.notes import LabelledNote
 from ..rules.meanings import MENTION_LABELS, STATUSES, VALUE_LABELS
-from .formats import brat, docbin, jsonl
-from .formats.draft import Draft, read_text
-from .formats.marks import read_marked
+from ..text.plain import PlainView, plain_view
+from .formats import FORMAT_NAMES, FORMATS
+from .formats.draft import Draft, NotLabelled
 
-_FORMATS = "JSONL, a DocBin (.spacy), a brat folder (.ann beside .txt) or marked text (.txt)"
-_TEXTS = (".ann", ".txt")
+SAMPLE = "sample"  # the key in a note's `meta` that tells how it was drawn
+UNREVIEWED = "unreviewed note"
 _CHOICES = {"status": STATUSES, "of": MENTION_LABELS}
 
 
@@ -39,37 +39,54 @@ def read_labelled(
 
     `passed_over` gets a count of what the files hold that is no label, such as Prodigy's rejected notes.
     """
+    drafts = list(_drafts(Path(path)))
+    for draft in drafts:
+        draft.spans = _checked_spans(draft, labels) if draft.is_reviewed else []
+    _drop_copies(drafts)
     notes, faults = [], []
-    for draft in _drafts(Path(path)):
-        if draft.text is not None:
-            notes.append(LabelledNote(draft.id, draft.text, _checked_spans(draft, labels), draft.meta))
+    passed_over = Counter() if passed_over is None else passed_over
+    for draft in drafts:
+        if draft.text is not None and draft.is_reviewed:
+            notes.append(LabelledNote(draft.id, draft.text, draft.spans, draft.meta))
+        elif draft.text is not None:
+            draft.passed_over.append(UNREVIEWED)
         faults += [f"{draft.place}: {fault}." for fault in draft.faults]
-        if passed_over is not None:
-            passed_over.update(draft.passed_over)
+        passed_over.update(draft.passed_over)
     if faults:
         raise BadLabels(faults)
+    if not notes and passed_over[UNREVIEWED]:
+        raise LvefError(f"{path} holds no reviewed note. Accept each note on the review page, and save again.")
     if not notes:
-        raise LvefError(f"{path} holds no labelled note. Expected {_FORMATS}.")
+        raise LvefError(f"{path} holds no labelled note. Expected {FORMAT_NAMES}.")
     return notes
 
 
 def _drafts(path: Path) -> Iterator[Draft]:
     if not path.exists():
         raise LvefError(f"{path}: no such file or folder.")
-    folder = path if path.is_dir() else path.parent
-    files = _files_in(path) if path.is_dir() else [path]
-    texts = [file for file in files if file.suffix in _TEXTS]
-    is_brat = any(file.with_suffix(".ann").exists() for file in texts)
-    if is_brat:
-        yield from brat.read(texts, folder)
-    for file in files:
-        kind = extension(file)
-        if kind == ".spacy":
-            yield from docbin.read(file)
-        elif file.suffix in _TEXTS:
-            yield from () if is_brat else _marked(file)
-        elif kind in (".jsonl", ".ndjson", ".json") or file == path:
-            yield from jsonl.read(file)
+    folder, files = (path, _files_in(path)) if path.is_dir() else (path.parent, [path])
+    try:
+        for kind in FORMATS:
+            own = [file for file in files if extension(file) in kind.extensions]
+            if any(map(kind.claims, own)):
+                yield from kind.read(own, folder)
+                files = [file for file in files if extension(file) not in kind.extensions]
+        if files == [path]:
+            yield from FORMATS[0].read(files, folder)
+    except NotLabelled as error:
+        raise LvefError(f"{error} has no labels. Expected {FORMAT_NAMES}.") from None
+
+
+def _drop_copies(drafts: list[Draft]) -> None:
+    """Every file saved from a page has all its notes, and a folder may hold several such files."""
+    first_copies: dict[tuple[str, str], Draft] = {}
+    for draft in sorted(drafts, key=lambda draft: not draft.is_reviewed):
+        if SAMPLE not in draft.meta or draft.text is None:
+            continue
+        if (first := first_copies.setdefault((draft.id, draft.text), draft)) is not draft:
+            if draft.is_reviewed and draft.spans != first.spans:
+                draft.faults.append(f"it is labelled differently in {first.place}")
+            draft.text = None
 
 
 def _files_in(folder: Path) -> list[Path]:
@@ -77,22 +94,12 @@ def _files_in(folder: Path) -> list[Path]:
     return sorted(f for f in files if not any(part[0] == "." for part in f.relative_to(folder).parts))
 
 
-def _marked(path: Path) -> Iterator[Draft]:
-    if not read_text(path).lstrip().startswith("@@"):
-        raise LvefError(f"{path} has no labels. Expected {_FORMATS}.")
-    try:
-        notes = read_marked(path)
-    except UnicodeError:
-        raise LvefError(f"{path}: marked text must be saved as UTF-8.") from None
-    return (Draft(f"{path}, document {n.id}", n.id, n.text, n.spans, n.meta) for n in notes)
-
-
 def _checked_spans(draft: Draft, labels: Collection[str] | None) -> list[dict[str, Any]]:
     """The good spans. What is wrong with the others joins the draft's faults."""
-    spans = []
+    spans, view = [], plain_view(draft.text or "")
     for number, given in enumerate(draft.spans, 1):
         try:
-            spans.append(_checked(given, number, draft.text or "", labels))
+            spans.append(_checked(given, number, view, labels))
         except LvefError as fault:
             draft.faults.append(str(fault))
     kept: list[dict[str, Any]] = []
@@ -114,7 +121,7 @@ def describe(span: dict[str, Any]) -> str:
     return f"the {span['label']} span at {span['start']}-{span['end']}"
 
 
-def _checked(given: Any, number: int, text: str, labels: Collection[str] | None) -> dict[str, Any]:
+def _checked(given: Any, number: int, view: PlainView, labels: Collection[str] | None) -> dict[str, Any]:
     if not isinstance(given, dict) or not (isinstance(label := given.get("label"), str) and label):
         raise LvefError(f"span {number} is not an object with a start, an end and a label")
     first, last = _number(given.get("start")), _number(given.get("end"))
@@ -123,7 +130,7 @@ def _checked(given: Any, number: int, text: str, labels: Collection[str] | None)
     start, end = int(first), int(last)
     if labels is not None and label not in labels:
         raise LvefError(f"the span at {start}-{end} has the unknown label {label!r}, not {', '.join(labels)}")
-    name = describe(given)
+    name, text = describe(given), view.stored
     if not (0 <= start <= len(text) and 0 <= end <= len(text)):
         raise LvefError(f"{name} is out of range: the text has {len(text):,} characters")
     if not (inside := text[start:end]).strip():
@@ -132,7 +139,10 @@ def _checked(given: Any, number: int, text: str, labels: Collection[str] | None)
         raise LvefError(f"{name} has a 'text' that is not what the note has at those offsets")
     start += len(inside) - len(inside.lstrip())  # a selection by mouse often takes a space with it
     span = {"start": start, "end": start + len(inside.strip()), "label": label}
-    return span | _value_fields(given, inside, name) if label in VALUE_LABELS else span
+    if label not in VALUE_LABELS:
+        return span
+    as_shown = view.text[slice(*view.to_plain(span["start"], span["end"]))]  # "&lt;35%" is "<35%"
+    return span | _value_fields(given, as_shown, name)
 
 
 def _value_fields(given: dict[str, Any], text: str, name: str) -> dict[str, Any]:

@@ -31,10 +31,11 @@ class Page:
     package: str
     name: str
     title: str
+    libraries: tuple[str, ...] = ()  # the package's other scripts that NAME.js needs
 
     def write(self, stream: IO[bytes], about: Any, parts: Iterable[bytes]) -> None:
         """Each part comes from `encode`. The script gets `about`, and `records` from all the parts."""
-        script = self._joined("js")
+        script = self._joined("js", *self.libraries)
         stream.write(self._opening(script) + self.source("html").encode())
         stream.write(b'<noscript>This page needs JavaScript.</noscript>\n<script id="data" ')
         stream.write(b'type="application/json">[' + _json(about))
@@ -46,11 +47,12 @@ class Page:
         """A page with no script, from a body that is already escaped."""
         stream.write(self._opening(None) + (body + _CLOSING).encode())
 
-    def source(self, kind: str) -> str:
-        return files(self.package).joinpath(f"{self.name}.{kind}").read_text("utf-8")
+    def source(self, kind: str, name: str | None = None) -> str:
+        return files(self.package).joinpath(f"{name or self.name}.{kind}").read_text("utf-8")
 
-    def _joined(self, kind: str) -> str:
-        return files(__package__).joinpath(f"base.{kind}").read_text("utf-8") + self.source(kind)
+    def _joined(self, kind: str, *libraries: str) -> str:
+        base = files(__package__).joinpath(f"base.{kind}").read_text("utf-8")
+        return "".join([base, *(self.source(kind, name) for name in (*libraries, self.name))])
 
     def _opening(self, script: str | None) -> bytes:
         style = self._joined("css")

@@ -23,6 +23,10 @@ class _Entity(NamedTuple):
     fields: dict[str, str]
 
 
+def is_annotated(file: Path) -> bool:
+    return file.with_suffix(".ann").exists()
+
+
 def read(files: Sequence[Path], folder: Path) -> Iterator[Draft]:
     """`files` are the .ann and .txt files, of which either stands for its pair."""
     drafts = [_draft(path, folder) for path in sorted({file.with_suffix(".ann") for file in files})]

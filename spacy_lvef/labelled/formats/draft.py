@@ -22,6 +22,11 @@ class Draft:
     meta: dict[str, Any] = field(default_factory=dict)
     faults: list[str] = field(default_factory=list)
     passed_over: list[str] = field(default_factory=list)
+    is_reviewed: bool = True  # if not, its spans are only a model's suggestions
+
+
+class NotLabelled(Exception):
+    """The file that it is given holds no labels at all."""
 
 
 def read_text(path: Path) -> str:

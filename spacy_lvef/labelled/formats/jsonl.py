@@ -1,4 +1,4 @@
-"""Labelled JSON Lines: the corpus's format, Prodigy's, and what `extract --keep text` writes."""
+"""Labelled JSON Lines: the corpus's format, the review page's, Prodigy's, and what `extract --keep text` writes."""
 
 import re
 from collections.abc import Iterator
@@ -16,6 +16,8 @@ _YES_OR_NO_VIEWS = ("ner", "spans", "classification")  # Prodigy's interfaces th
 
 def read(path: Path) -> Iterator[Draft]:
     content = read_text(path)
+    if content.startswith("<!doctype html>"):
+        raise LvefError(f"{path} is a page. Review its notes in a browser, and give the file that Save writes.")
     if re.match(r"\s*+([^{]|\{\s*\n)", content):
         raise LvefError(f"{path} is not JSON Lines, which has one object on each line.")
     for number, record in parse_lines(content.encode(), 1):
@@ -29,12 +31,15 @@ def _draft(record: dict[str, Any], place: str, number: int) -> Draft:
     id = next((str(id) for id in ids if id not in (None, "")), None)
     draft = Draft(f"{place}, document {id}" if id else place, id or f"line {number}", meta=meta)
     texts, spans, answer = _fields("text", record), record.get("spans"), record.get("answer", "accept")
+    reviewed = str(record.get("reviewed", True)).lower()
     if answer in tuple(_NOT_ACCEPTED):
         draft.passed_over.append(f"{_NOT_ACCEPTED[answer]} note")
     elif answer != "accept":
         draft.faults.append("its answer is not accept, reject or ignore")
     elif record.get("_view_id") in _YES_OR_NO_VIEWS:
         draft.faults.append("it answers a yes-or-no question, so its other spans are not labelled")
+    elif reviewed not in ("true", "false"):
+        draft.faults.append("its 'reviewed' is not true or false")
     elif not texts:
         draft.faults.append("it has no 'text' field, which `extract` writes when given --keep text")
     elif not isinstance(texts[0], str | None):
@@ -43,7 +48,7 @@ def _draft(record: dict[str, Any], place: str, number: int) -> Draft:
         # Prodigy leaves the field out where nothing was marked. Elsewhere the note may never have been read.
         draft.faults.append("it has no list of 'spans' (a note with nothing to label has [])")
     else:
-        draft.text = texts[0] or ""
+        draft.text, draft.is_reviewed = texts[0] or "", reviewed == "true" or "answer" in record
         for span in spans or ():
             if isinstance(span, dict) and span.get("answer") in tuple(_NOT_ACCEPTED):
                 draft.passed_over.append(f"{_NOT_ACCEPTED[span['answer']]} span")

@@ -1,12 +1,14 @@
 """Labelled notes written with inline marks."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from ...clinical.numbers import parse_number
 from ...errors import LvefError
 from ...model.notes import LabelledNote
+from .draft import Draft, NotLabelled, read_text
 
 _LABELS = {
     "E": ("LVEF", None),
@@ -50,3 +52,13 @@ def read_marked(path: Path) -> list[LabelledNote]:
         for id, note_type, marked in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
             notes.append(from_marks(marked.rstrip("\n"), id, {"note_type": note_type}))
     return notes
+
+
+def read(path: Path) -> Iterator[Draft]:
+    if not read_text(path).lstrip().startswith("@@"):
+        raise NotLabelled(path)
+    try:
+        notes = read_marked(path)
+    except UnicodeError:
+        raise LvefError(f"{path}: marked text must be saved as UTF-8.") from None
+    return (Draft(f"{path}, document {n.id}", n.id, n.text, n.spans, n.meta) for n in notes)

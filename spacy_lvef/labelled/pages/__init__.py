@@ -1,0 +1,1 @@
+"""The page on which notes are reviewed, and the report of a validation."""
