@@ -1,7 +1,7 @@
 """How often `evaluate`'s intervals hold the true figure: `python -m benchmarks.coverage`.
 
 Each trial invents an export, draws from it as `sample` does, and reviews the draw without error. The true
-figure is that of the process which made the export. A patient's notes share their stratum and, mostly, errors.
+figure is that of the process which made the export. A patient's notes share a stratum and most errors.
 """
 
 from collections import defaultdict
@@ -28,7 +28,9 @@ class Site(NamedTuple):
 SITES = {
     "echo reports, all reviewed": Site(200, 1, (0.3, 0.6, 0.07, 0.03), (0.08, 0.04, 0.1, 0.05), 200),
     "few patients with many notes": Site(60, 8, (0.25, 0.35, 0.15, 0.25), (0.15, 0.1, 0.15, 0.05), 200),
-    "a clinic, with a term the model lacks": Site(2000, 3, (0.1, 0.2, 0.05, 0.65), (0.1, 0.05, 0.2, 0.08), 200),
+    "a clinic, with a term the model lacks": Site(
+        2000, 3, (0.1, 0.2, 0.05, 0.65), (0.1, 0.05, 0.2, 0.08), 200
+    ),
     "the same, with 600 notes reviewed": Site(2000, 3, (0.1, 0.2, 0.05, 0.65), (0.1, 0.05, 0.2, 0.08), 600),
     "a hospital, with rare misses": Site(8000, 3, (0.03, 0.07, 0.03, 0.87), (0.04, 0.02, 0.06, 0.005), 200),
 }
@@ -64,8 +66,12 @@ def _reviewed_sample(site: Site, chance: np.random.Generator) -> tuple:
     sizes = np.bincount(strata, minlength=len(STRATA))
     wanted = quotas(site.reviewed, dict(zip(STRATA, sizes, strict=True)))
     counts = np.array([wanted[name] for name in STRATA])
-    drawn = np.concatenate([chance.choice(np.flatnonzero(strata == i), n, False) for i, n in enumerate(counts)])
-    design = Design((sizes / np.maximum(counts, 1))[strata[drawn]], np.unique(patients[drawn], return_inverse=True)[1])
+    drawn = np.concatenate(
+        [chance.choice(np.flatnonzero(strata == i), n, False) for i, n in enumerate(counts)]
+    )
+    design = Design(
+        (sizes / np.maximum(counts, 1))[strata[drawn]], np.unique(patients[drawn], return_inverse=True)[1]
+    )
     return *(column[drawn] for column in (first ^ is_wrong, first, first ^ changes, has_cue)), design
 
 

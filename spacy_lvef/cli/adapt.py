@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from ..labelled.report import score_cells
 from . import options
 from .messages import say
-from .scoring import Labelled, print_table, read_notes, score_cells
+from .scoring import Labelled, print_table, read_notes
 
 if TYPE_CHECKING:
     from ..adapting.adaptation import Adapted

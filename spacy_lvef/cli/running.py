@@ -89,7 +89,7 @@ class Run:
         output: Path | None,
         every_date_first: bool,
     ) -> None:
-        needs_dates, tally = inputs.options.columns.patient_and_date != "unused", _Tally()
+        needs_dates, tally = inputs.options.columns.patient_and_date not in ("unused", "shown"), _Tally()
         is_private = inputs.has_pipe or inputs.urls or output is None
         access = PRIVATE if is_private else access_to(inputs.files(), output)
 

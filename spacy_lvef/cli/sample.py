@@ -25,7 +25,8 @@ FORMATS = {
 def sample(
     run: Run,
     output: Annotated[
-        Path, typer.Option("--output", "-o", help="A page to review them on (.html), or .jsonl for other tools.")
+        Path,
+        typer.Option("--output", "-o", help="A page to review them on (.html), or .jsonl for other tools."),
     ],
     size: Annotated[int, typer.Option("--size", "-n", min=len(STRATA), help="How many notes to draw.")] = 200,
     seed: Annotated[int, typer.Option(min=0, help="The same seed draws the same notes.")] = 0,
@@ -49,7 +50,7 @@ def sample(
     run.write(
         lambda settings: SampleWriter(selection, settings, FORMATS[kind].make, told.append, excluded),
         path,
-        patient_and_date="optional",
+        patient_and_date="shown",
     )
     for line in told:
         say(line)

@@ -1,4 +1,4 @@
-"""What `adapt` and `evaluate` share: the labelled notes, and tables of scores."""
+"""What `sample`, `adapt` and `evaluate` share: the labelled notes, and tables of scores."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ import typer
 from ..errors import LvefError
 from ..labelled.files import BadLabels, read_labelled
 from ..labelled.formats import FORMAT_NAMES
-from ..labelled.metrics import LABELS, Score
+from ..labelled.metrics import LABELS
 from ..model.bundle import Model
 from ..model.notes import LabelledNote
 from .messages import counted, say
@@ -19,7 +19,7 @@ Labelled = Annotated[Path, typer.Argument(metavar="LABELLED", help=f"Labelled no
 
 
 def read_notes(path: Path, *models: Model, passed_over: Counter[str] | None = None) -> list[LabelledNote]:
-    """With our labels or the models' own. Every fault gets its line, so one round of corrections is enough."""
+    """With our labels or a model's. Every fault gets its line, so one round of corrections is enough."""
     own = [label for model in models if model.tagger for label in model.tagger.labels]
     passed_over = Counter() if passed_over is None else passed_over
     try:
@@ -32,11 +32,6 @@ def read_notes(path: Path, *models: Model, passed_over: Counter[str] | None = No
     if passed_over:
         say(f"Passed over {', '.join(counted(number, noun) for noun, number in passed_over.items())}.")
     return notes
-
-
-def score_cells(score: Score) -> list[str]:
-    """A dash stands for a rate with nothing to measure."""
-    return [f"{rate:.1f}" if score.gold or score.predicted else "-" for rate in score[:3]]
 
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:

@@ -9,7 +9,7 @@ from ..errors import LvefError
 from .cells import id_damage, is_set, says_in_error, text_damage
 
 # How much a command needs the patient and the date. Even "unused" ones tell notes apart and settle dates.
-Need = Literal["unused", "optional", "required"]
+Need = Literal["unused", "shown", "optional", "required"]  # a date that is only shown may be ambiguous
 
 # The usual names, best first, as `plain` spells them. Names within one string rank the same.
 USUAL_NAMES = {

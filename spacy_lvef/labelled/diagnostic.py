@@ -39,7 +39,7 @@ def differences(truth: Mask, first: Mask, second: Mask, has_cue: Mask, design: D
     unseen = [
         Unseen(
             np.hstack([cells(label, one), cells(label, other)]),
-            (first == one) & (second == other) if one == other else has_cue,
+            (first == one) & (second == other if one == other else has_cue),
         )
         for label, one, other in product((True, False), repeat=3)
     ]
@@ -50,4 +50,6 @@ def differences(truth: Mask, first: Mask, second: Mask, has_cue: Mask, design: D
 
 def rates_of(totals: Numbers) -> dict[str, Numbers]:
     cell = dict(zip(CELLS, totals.T, strict=True))
-    return {name: percentage(cell[right], cell[right] + cell[wrong]) for name, (right, wrong) in RATES.items()}
+    return {
+        name: percentage(cell[right], cell[right] + cell[wrong]) for name, (right, wrong) in RATES.items()
+    }

@@ -55,7 +55,9 @@ def read_labelled(
     if faults:
         raise BadLabels(faults)
     if not notes and passed_over[UNREVIEWED]:
-        raise LvefError(f"{path} holds no reviewed note. Accept each note on the review page, and save again.")
+        raise LvefError(
+            f"{path} holds no reviewed note. Accept each note on the review page, and save again."
+        )
     if not notes:
         raise LvefError(f"{path} holds no labelled note. Expected {FORMAT_NAMES}.")
     return notes
@@ -138,10 +140,11 @@ def _checked(given: Any, number: int, view: PlainView, labels: Collection[str] |
     if str(given.get("text") or inside).split() != inside.split():
         raise LvefError(f"{name} has a 'text' that is not what the note has at those offsets")
     start += len(inside) - len(inside.lstrip())  # a selection by mouse often takes a space with it
-    span = {"start": start, "end": start + len(inside.strip()), "label": label}
+    end = start + len(inside.strip())
+    span = {"start": start, "end": end, "label": label}
     if label not in VALUE_LABELS:
         return span
-    as_shown = view.text[slice(*view.to_plain(span["start"], span["end"]))]  # "&lt;35%" is "<35%"
+    as_shown = view.text[slice(*view.to_plain(start, end))]  # "&lt;35%" is "<35%"
     return span | _value_fields(given, as_shown, name)
 
 

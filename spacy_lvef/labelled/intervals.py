@@ -29,7 +29,7 @@ class Estimate(NamedTuple):
 
 
 class Unseen(NamedTuple):
-    """An outcome that the sample may have missed: its row of counts, and the notes like those it could befall."""
+    """An outcome that the sample may have missed: its row of counts, and the notes that it could befall."""
 
     counts: ArrayLike
     among: Mask

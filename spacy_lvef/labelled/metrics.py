@@ -110,9 +110,10 @@ def rates(totals: NDArray[Any]) -> NDArray[np.float64]:
     return 100 * right[..., None] / np.maximum(np.stack([found, gold, (gold + found) / 2], -1), 0.5)
 
 
-def score(counts: Counts) -> Score:
+def score(counts: Counts, weights: NDArray[np.float64] | None = None) -> Score:
+    """`weights`, of 1 or more for each document, go into the rates and not into the counts."""
     totals = counts.sum(0)
-    precision, recall, f1 = rates(totals).tolist()
+    precision, recall, f1 = rates(totals if weights is None else weights @ counts).tolist()
     return Score(precision, recall, f1, int(totals[1]), int(totals[2]))
 
 

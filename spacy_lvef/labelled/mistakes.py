@@ -1,10 +1,16 @@
 """Where a model's spans differ from the labels."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
+from ..io.snippets import one_line
 from ..model.notes import LabelledNote
+from ..text.plain import plain_view
 from .metrics import Spans, rounded
+
+_CONTEXT = 40  # characters on each side
+_plain_view = lru_cache(maxsize=1)(plain_view)  # a note's mistakes come together
 
 
 class Mistake(NamedTuple):
@@ -15,6 +21,13 @@ class Mistake(NamedTuple):
     end: int
     label: str
     fault: str
+
+    def context(self) -> tuple[str, str, str]:
+        """The plain text before the span, in it and after it, safe to show on one line."""
+        view = _plain_view(self.note.text)
+        text, (start, end) = view.text, view.to_plain(self.start, self.end)
+        before, after = text[max(start - _CONTEXT, 0) : start], text[end : end + _CONTEXT]
+        return one_line(before).lstrip(), one_line(text[start:end]), one_line(after).rstrip()
 
 
 def find_mistakes(notes: Sequence[LabelledNote], predicted: Sequence[Spans]) -> Iterator[Mistake]:

@@ -72,7 +72,9 @@ class SampleWriter:
     def render(self, notes: Notes, results: Sequence[Result]) -> Any:
         with_cue = notes_with_a_cue(_extractor(self.settings), notes.texts)
         unknown = [None] * len(results)
-        rows = zip(notes.ids, notes.texts, notes.patients or unknown, notes.dates or unknown, results, strict=True)
+        rows = zip(
+            notes.ids, notes.texts, notes.patients or unknown, notes.dates or unknown, results, strict=True
+        )
         candidates = (
             Candidate(as_text(id), text, _cell(patient), _cell(date), result, index in with_cue)
             for index, (id, text, patient, date, result) in enumerate(rows)
@@ -82,7 +84,9 @@ class SampleWriter:
     def write(self, parts: Iterable[Any], stream: IO[bytes]) -> None:
         drawn = self.selection.choose(parts)
         if not drawn:
-            raise LvefError(f"there is no note to draw{' but those of --exclude' if self.excluded.texts else ''}.")
+            raise LvefError(
+                f"there is no note to draw{' but those of --exclude' if self.excluded.texts else ''}."
+            )
         self.save([_record(*each) for each in drawn], stream)
         self.tell(self.selection.describe(drawn))
 

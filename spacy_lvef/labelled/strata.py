@@ -23,11 +23,12 @@ class Stratum(NamedTuple):
     share: float  # of a sample, if it has that many notes
 
 
+NO_CUE = "no_cue"
 STRATA = {
     "low": Stratum("a low EF", 0.3),
     "finding": Stratum("another finding", 0.25),
     "cue": Stratum("a cue but no finding", 0.2),
-    "no_cue": Stratum("no cue", 0.25),
+    NO_CUE: Stratum("no cue", 0.25),
 }
 
 _Shortlist = dict[str, tuple[int, list[tuple[bytes, Candidate]]]]  # a stratum's size, and its first notes
@@ -76,7 +77,7 @@ def _stratum_of(note: Candidate) -> str:
         return "low"
     if note.result.summary.lowest:
         return "finding"
-    return "cue" if note.has_cue else "no_cue"
+    return "cue" if note.has_cue else NO_CUE
 
 
 def quotas(total: int, sizes: Mapping[str, int]) -> Counter[str]:
@@ -90,12 +91,18 @@ def quotas(total: int, sizes: Mapping[str, int]) -> Counter[str]:
 
 class Weighting(NamedTuple):
     weights: list[float]  # how many notes each stands for
-    strata: dict[str, tuple[int, int]]  # each one's notes, and how many were reviewed; empty if not stratified
+    strata: dict[
+        str, tuple[int, int]
+    ]  # each one's notes, and how many were reviewed; empty if not stratified
     is_fair: bool = True  # False for notes that were picked for what they teach
 
     @property
     def unreviewed_strata(self) -> list[str]:
         return [name for name, (size, reviewed) in self.strata.items() if size and not reviewed]
+
+
+def stratum_of_labelled(note: LabelledNote) -> str:
+    return note.meta[SAMPLE]["stratum"]
 
 
 def weigh(notes: Sequence[LabelledNote]) -> Weighting:
@@ -105,10 +112,11 @@ def weigh(notes: Sequence[LabelledNote]) -> Weighting:
         return Weighting([1.0] * len(notes), {}, is_fair=not any(SAMPLE in note.meta for note in notes))
     for note, how in zip(notes, hows, strict=True):
         _check(note, how, hows[0])
-    weights = [float(how["weight"]) for how in hows]
     if not (sizes := hows[0].get("strata")):
-        return Weighting(weights, {})
-    names = [how["stratum"] for how in hows]
+        weights = [float(how["weight"]) for how in hows]
+        lightest = min(weights)
+        return Weighting([weight / lightest for weight in weights], {})
+    names = list(map(stratum_of_labelled, notes))
     reviewed = Counter(names)
     return Weighting(
         [sizes[name] / reviewed[name] for name in names],

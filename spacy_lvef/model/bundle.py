@@ -86,7 +86,7 @@ class Model:
         """The shipped model, or that of a weights file, a pipeline's folder or an installed pipeline."""
         if source is None:
             return _shipped()
-        path = _find_weights(source)
+        path = find_weights(source)
         return cls.from_bytes(path.read_bytes(), str(path))
 
 
@@ -95,7 +95,7 @@ def _shipped() -> Model:
     return Model.load(SHIPPED)
 
 
-def _find_weights(source: str | Path) -> Path:
+def find_weights(source: str | Path) -> Path:
     path = Path(source)
     if not path.exists() and str(source).isidentifier() and (spec := find_spec(str(source))) and spec.origin:
         path = Path(spec.origin).parent

@@ -242,3 +242,22 @@ def test_a_file_of_another_kind_is_named(tmp_path, name, content, cause):
     with pytest.raises(LvefError, match=f"{name}.*{cause}") as caught:
         read_labelled(tmp_path / name)
     assert "Quorvath" not in str(caught.value)
+
+
+@pytest.mark.parametrize(("label", "with_entities"), [("LVEF", False), ("LVEF", True), ("EF_NAME", False)])
+def test_a_docbin_with_spans_under_another_key_names_it(tmp_path, label, with_entities):
+    doc = spacy.blank("en")("Quorvath has an EF of 30%")
+    doc.spans["gold"] = [doc.char_span(16, 18, label)]
+    doc.ents = [doc.char_span(0, 8, "PERSON")] if with_entities else []
+    DocBin(docs=[doc]).to_disk(tmp_path / "notes.spacy")
+    with pytest.raises(LvefError, match=r"notes.spacy: The spans are under doc.spans\['gold'\].*'lvef'"):
+        read_labelled(tmp_path / "notes.spacy")
+
+
+def test_other_span_groups_beside_labelled_entities_are_no_fault(tmp_path):
+    docs = list(spacy.blank("en").pipe(["The EF is low", "Ankle sprain"]))
+    for doc in docs:
+        doc.spans["sentences"] = [doc[:]]
+    docs[0].ents = [docs[0].char_span(4, 6, "LVEF")]
+    DocBin(docs=docs).to_disk(tmp_path / "notes.spacy")
+    assert [note.offsets for note in read_labelled(tmp_path / "notes.spacy")] == [[(4, 6, "LVEF")], []]

@@ -1,4 +1,4 @@
-"""Labelled JSON Lines: the corpus's format, the review page's, Prodigy's, and what `extract --keep text` writes."""
+"""Labelled JSON Lines: the corpus's, the review page's, Prodigy's, and what `extract --keep text` writes."""
 
 import re
 from collections.abc import Iterator
@@ -17,7 +17,9 @@ _YES_OR_NO_VIEWS = ("ner", "spans", "classification")  # Prodigy's interfaces th
 def read(path: Path) -> Iterator[Draft]:
     content = read_text(path)
     if content.startswith("<!doctype html>"):
-        raise LvefError(f"{path} is a page. Review its notes in a browser, and give the file that Save writes.")
+        raise LvefError(
+            f"{path} is a page. Review its notes in a browser, and give the file that Save writes."
+        )
     if re.match(r"\s*+([^{]|\{\s*\n)", content):
         raise LvefError(f"{path} is not JSON Lines, which has one object on each line.")
     for number, record in parse_lines(content.encode(), 1):

@@ -24,7 +24,8 @@ function openNote(at) {
   draw();
   byId("note").scrollTop = 0;
   byId("note").querySelector("mark")?.scrollIntoView({ block: "center" });
-  byId("note").focus({ preventScroll: true });
+  // A button keeps the focus, or a second Enter on Next would accept the note.
+  if (!document.activeElement?.matches("nav button")) byId("note").focus({ preventScroll: true });
 }
 
 function choose(position) {
@@ -284,7 +285,8 @@ addEventListener("keydown", (event) => {
 });
 for (const [label, { name, key }] of Object.entries(KINDS)) delete addButton(byId("kinds"), name, key, () => addSpan(label)).dataset.name;
 byId("kinds").onmousedown = (event) => event.preventDefault(); // or the click would clear the selection
-const buttons = { accept, save, unreview: keys.u, undo: keys.z, redo: keys.y, previous: keys.arrowleft, next: keys.arrowright };
+byId("accept").onclick = (event) => event.detail < 2 && accept(); // a double click accepts one note
+const buttons = { save, unreview: keys.u, undo: keys.z, redo: keys.y, previous: keys.arrowleft, next: keys.arrowright };
 for (const [id, action] of Object.entries(buttons)) onPress(byId(id), action);
 onPress(byId("open"), () => byId("file").click());
 byId("file").onchange = openFile;

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import IO
 
 from ...io.pages.page import Page, encode
@@ -19,6 +20,11 @@ def save_editor(records: list[Record], stream: IO[bytes]) -> None:
     name = hashlib.sha256(encode([record["id"], record["text"]] for record in records)).hexdigest()[:16]
     about = {"name": name, "statuses": STATUSES, "findings": FINDING_STATUSES, "mentions": MENTION_LABELS}
     _PAGE.write(stream, about, (encode([_note(record)]) for record in records))
+
+
+def is_editor(path: Path) -> bool:
+    with path.open("rb") as file:
+        return f"<title>{_PAGE.title}</title>".encode() in file.read(1000)
 
 
 def _note(record: Record) -> Record:

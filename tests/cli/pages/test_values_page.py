@@ -35,10 +35,10 @@ def test_values_are_highlighted_sorted_and_filtered(review):
 
 def test_note_text_stays_text(review):
     sly = "</script><script>document.title='run'</script><img src=x><!--{script}"
-    page = review([{"id": sly, "<i>": sly, "text": "<p>&lt;/script&gt; LVEF 35%. &lt;!--</p>"}], "--keep <i>")
+    page = review([{"id": sly, "<i>": sly, "text": "<p>LVEF &lt;35% &amp; A&lt;B</p>"}], "--keep <i>")
     assert page.driver.title == "LVEF review"
     assert page.column("Note") == page.column("<i>") == [sly]
-    assert [snippet.strip() for snippet in page.column("Snippet")] == ["</script> LVEF 35%. <!--"]
+    assert [snippet.strip() for snippet in page.column("Snippet")] == ["LVEF <35% & A<B"]
     assert page.texts("img") == []
 
 
