@@ -9,6 +9,7 @@ from spacy.training import Example
 from spacy.util import registry
 
 from ..components.corpus import to_doc
+from ..components.privacy import keep_notes_out
 from ..errors import LvefError
 from .files import read_labelled
 
@@ -18,6 +19,7 @@ def create_reader(domains: dict[str, str | None]) -> Callable[[Language], Iterat
     """`domains` has the labelled file or folder of "source", of "target" or of both."""
 
     def read(nlp: Language) -> Iterator[Example]:
+        keep_notes_out(nlp)  # even if the config names neither our callback nor our tokenizer
         for domain, path in sorted(domains.items()):
             if path is None:
                 raise LvefError(f"A corpus has no path for its {domain} notes: set it under [paths].")

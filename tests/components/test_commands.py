@@ -103,6 +103,15 @@ def test_pos_features_from_a_frozen_tagger(root, paths, files_with, tmp_path):
     assert files_with(SURNAME, tmp_path) == []
 
 
+def test_a_config_with_only_our_reader_saves_no_note(root, paths, files_with, tmp_path):
+    config = spacy.util.load_config(root / "configs/tgt_only.cfg")
+    del config["nlp"]["tokenizer"], config["nlp"]["after_creation"]
+    config.to_disk(tmp_path / "stock.cfg")
+    train(tmp_path / "stock.cfg", tmp_path, overrides=paths)
+    assert (tmp_path / "model-best/vocab/strings.json").exists()
+    assert files_with(SURNAME, tmp_path) == []
+
+
 def test_a_package_needs_the_plugin_and_has_no_patient_text(paths, python, files_with, tmp_path):
     python("-m", "spacy", "package", paths["paths.source_model"], tmp_path, "--name=lvef", "--build=wheel")
     (wheel,) = tmp_path.rglob("en_lvef-*.whl")
