@@ -66,8 +66,8 @@ def test_other_components_and_vectors_keep_their_strings(make, files_with, tmp_p
     nlp = make()
     nlp.add_pipe("trainable_lemmatizer", config={"min_tree_freq": 1})
     nlp.add_pipe("tagger")
-    gold = {"lemmas": ["ventricle", "be", "dilate"], "tags": ["RARE_TAG"] * 3}
-    examples = [Example.from_dict(nlp.make_doc("ventricles were dilating"), gold)]
+    gold = {"lemmas": ["atrium", "be", "dilate"], "tags": ["RARE_TAG"] * 3}
+    examples = [Example.from_dict(nlp.make_doc("atria were dilating"), gold)]
     optimizer = nlp.initialize(lambda: examples)
     for _ in range(30):
         nlp.update(examples, sgd=optimizer)
@@ -77,7 +77,7 @@ def test_other_components_and_vectors_keep_their_strings(make, files_with, tmp_p
     nlp.to_disk(tmp_path)
     assert files_with(SURNAME, tmp_path) == (["strings.json"] if make is blank else [])
     for copy in (spacy.load(tmp_path), from_bytes(nlp)):
-        doc = copy("ventricles were dilating")
+        doc = copy("atria were dilating")
         assert {"lemmas": [t.lemma_ for t in doc], "tags": [t.tag_ for t in doc]} == gold
         assert [copy.vocab.strings[key] for key in copy.vocab.vectors] == ["cardiomegaly"]
 
