@@ -35,21 +35,23 @@ def covering_reader(notes: Sequence[LabelledNote], reader: Reader) -> Reader:
     if not any(span["label"] in MENTION_LABELS for note in notes for span in spans_outside(note, reader)):
         for times in _WIDENINGS:
             cues = replace(reader.cues, before=times * reader.cues.before, after=times * reader.cues.after)
-            wider = Reader(reader.terms, cues)
+            wider = Reader(reader.site, cues)
             if not any(spans_outside(note, wider) for note in notes):
                 return wider
-    return Reader(reader.terms, Cues())
+    return Reader(reader.site, Cues())
 
 
 def check_coverage(notes: Sequence[LabelledNote], reader: Reader) -> Coverage:
-    coverage, whole = Coverage(), Reader(reader.terms, Cues())
+    coverage, whole = Coverage(), Reader(reader.site, Cues())
     for note in notes:
         if not note.spans:
             continue
         coverage.outside.extend((note.id, span) for span in spans_outside(note, reader))
         passages = whole([note.text])
         starts, ends = np.array([(start, end) for start, end, _ in note.offsets]).T
-        _, word_starts, word_ends = passages.locate(*passages.cover(np.zeros_like(starts), starts, ends))
+        _, word_starts, word_ends = passages.locate_stored(
+            *passages.cover(np.zeros_like(starts), starts, ends)
+        )
         for span, is_cut in zip(note.spans, (word_starts != starts) | (word_ends != ends), strict=True):
             if is_cut:
                 coverage.inside_a_word.append((note.id, span))

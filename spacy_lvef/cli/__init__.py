@@ -15,6 +15,7 @@ from ..errors import LvefError
 from .adapt import adapt
 from .cohort import cohort
 from .evaluate import evaluate
+from .explain import explain
 from .extract import extract
 from .messages import WithoutPasswords, say
 from .sample import sample
@@ -27,6 +28,7 @@ app.command()(extract)
 app.command()(timeline)
 app.command()(cohort)
 app.command()(sample)
+app.command()(explain)
 app.command()(adapt)
 app.command()(evaluate)
 

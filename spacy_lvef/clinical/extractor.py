@@ -6,7 +6,7 @@ from pathlib import Path
 from ..errors import LvefError
 from ..model.bundle import Model
 from ..model.features import PosTags
-from ..text.windows import Window
+from ..rules.site import SiteRules
 from .measurements import Reading, read_spans
 from .quotes import clues_of, quotes_of
 from .records import NOTHING, Measurement, Result
@@ -16,7 +16,6 @@ from .summary import summarize
 MAX_NOTE_LENGTH = 20_000_000  # characters
 _TOO_LONG = f"longer than the limit of {MAX_NOTE_LENGTH:,} characters"
 BATCH_CHARACTERS, BATCH_NOTES = 4 << 20, 4096
-_READ_LENGTH = 300_000  # characters of windows read at a time, which bounds memory
 
 
 class Extractor:
@@ -26,15 +25,16 @@ class Extractor:
     @classmethod
     def load(cls, settings: Settings = DEFAULTS) -> "Extractor":
         """With the model and the rules that the settings name."""
-        return cls(Model.load(settings.model), settings)
+        model = Model.load(settings.model)
+        return cls(model.with_rules(SiteRules.read(settings.rules)) if settings.rules else model, settings)
 
     def __call__(self, texts: Sequence[str], pos: PosTags | None = None) -> list[Result]:
         """One batch."""
         if max(map(len, texts), default=0) > MAX_NOTE_LENGTH:
             raise LvefError(f"A note is {_TOO_LONG}.")
         reader, reading = self.model.reader, Reading()
-        for windows in _portions(reader.windows(texts)):
-            read_spans(reader.read(texts, windows), self.model, reading, pos)
+        for passages in reader.portions(texts):
+            read_spans(passages, self.model, reading, pos)
         results = [NOTHING] * len(texts)
         for note, spans in reading.spans.items():
             measurements = tuple([span for span in spans if isinstance(span, Measurement)])
@@ -79,14 +79,3 @@ def extract(
             "For one note, pass [text]; for a table, pass its text column."
         )
     return Extractor.load(Settings(model, rules, threshold, date_order)).stream(texts)
-
-
-def _portions(windows: list[Window]) -> Iterator[list[Window]]:
-    first = length = 0
-    for i, (_, start, end) in enumerate(windows):
-        if length > _READ_LENGTH:
-            yield windows[first:i]
-            first, length = i, 0
-        length += end - start
-    if windows:
-        yield windows[first:]

@@ -1,40 +1,34 @@
-"""The grade behind a QUAL. A word never becomes a number."""
+"""The grade behind a QUAL, from those that the lexicon gives its words. A word never becomes a number."""
 
 import re
 from functools import lru_cache
 
+from ..rules.grammar import Grammar
 from ..rules.meanings import INDETERMINATE
 from ..text.characters import plain
 
-_MILD, _MODERATE = "mild|slight|minimal|modest|somewhat|mid.?range|grade (1|i)\\b", "mod"
-_SEVERE = "sev|marked|profound|critical|extreme|serious|advanced|end.stage|very (low|poor|depr|red|weak)"
-_NORMAL = (
-    "norm|\\bnl|nml|wnl|preserv|pres\\b|good|conserv|excellent|adequate|satisf|accept|intact|maintain|retain|"
-    "unremark|\\bok|fine"
+_WORD = re.compile("[a-z]+|↓")
+_NEARLY = {"low", "lower", "near", "nearly", "almost"}
+# The first whose parts a phrase all states.
+_COMBINED = (
+    ({"moderate", "severe"}, "moderate_to_severe"),
+    ({"mild", "moderate"}, "mild_to_moderate"),
+    ({"normal", "mild"}, INDETERMINATE),
+    *(({grade}, grade) for grade in ("severe", "moderate", "mild", "hyperdynamic", "low_normal")),
+    *(({grade}, grade) for grade in ("moderate_to_severe", "mild_to_moderate", "reduced", "normal")),
 )
-_ABNORMAL = (
-    "abnorm|subnorm|below|than|red|dec|depr|impair|dimin|comprom|low|poor|weak|affect|alter|restrict|down|↓|"
-    "deterior|sig|substantial|major|important|prominent"
-)
-# The first that matches. The patterns are stems, so that most misspellings read right.
-_GRADES = [
-    (re.compile(pattern), grade)
-    for pattern, grade in (
-        (f"({_MODERATE}).*({_SEVERE})", "moderate_to_severe"),
-        (f"({_MILD}).*({_MODERATE})", "mild_to_moderate"),
-        (f"({_NORMAL}).*({_MILD})", INDETERMINATE),
-        (_SEVERE, "severe"),
-        (_MODERATE, "moderate"),
-        (_MILD, "mild"),
-        ("hyp|supra|super|vigorous", "hyperdynamic"),
-        (f"borderline|(\\blow(?!er than)|near|almost).*({_NORMAL})", "low_normal"),
-        (_ABNORMAL, "reduced"),
-        (_NORMAL, "normal"),
-    )
-]
 
 
 @lru_cache(maxsize=4096)
-def parse_grade(text: str) -> str:
-    text = plain(text)
-    return next((grade for pattern, grade in _GRADES if pattern.search(text)), INDETERMINATE)
+def parse_grade(text: str, grammar: Grammar) -> str:
+    if (text := plain(text)) in grammar.grades:
+        return grammar.grades[text]
+    words = set(_WORD.findall(re.sub(r"mid\W+range", "midrange", text)))
+    stated = {grammar.grades[word] for word in words if word in grammar.grades}
+    if "normal" in stated and words & {"below", "than"}:
+        return "reduced"
+    if "normal" in stated and words & _NEARLY:
+        stated.add("low_normal")
+    if "very" in words and stated - {INDETERMINATE} == {"reduced"}:
+        return "severe"
+    return next((grade for parts, grade in _COMBINED if parts <= stated), INDETERMINATE)

@@ -4,7 +4,7 @@ from bisect import bisect_left
 
 from ..model.tagging import Tagged
 from ..rules.meanings import MENTION_LABELS
-from ..rules.reader import Passages
+from ..rules.passages import Passages
 
 _FARTHEST = 400  # items; it matters when whole notes are read
 
@@ -21,7 +21,7 @@ class MentionFinder:
     def mention(self, value: int) -> int | None:
         """The mention's place among the tagged spans, for the item of a value."""
         passages = self.passages
-        owner = passages.ruling.owners.get(value, -1)
+        owner = passages.ruling.mentions.get(value, -1)
         if owner in self.span_of:
             return self.span_of[owner]
         if owner >= 0 and passages.grammar["HF_TYPE"].match(passages.items.string, owner):

@@ -4,8 +4,9 @@ import re
 from bisect import bisect_left
 from functools import cached_property, lru_cache
 
-from ..rules.grammar import Grammar, as_string, data
-from ..rules.reader import Passages
+from ..rules.grammar import Grammar, as_string
+from ..rules.passages import Passages
+from ..rules.rulebook import our_rules
 from ..text.dates import is_date, iso_form
 from ..text.tokens import tokenize
 
@@ -15,7 +16,7 @@ _METHODS = {"ECHO": "echo", "NUCLEAR": "nuclear", "MRI": "mri", "CT": "ct", "ANG
 _TECHNIQUES = {"ECHO_TECHNIQUE": "echo", "GATED": "nuclear"}
 _TITLE = re.compile(r"\s{0,200}([^\r\n]{3,80})[\r\n]")
 _WORD = re.compile("[a-z]+")
-_STUDY_WORDS = {"mr", *(word for name in _METHODS for word in data("lexicon")["classes"][name].split())}
+_STUDY_WORDS = {"mr", *(word for name in _METHODS for word in our_rules().lexicon["classes"][name].split())}
 _NO_DATE = (None, None)
 
 

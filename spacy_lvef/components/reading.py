@@ -1,10 +1,13 @@
 """A pipe's `terms` and `cues` settings."""
 
 from dataclasses import dataclass, fields, replace
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from ..errors import LvefError
-from ..rules.reader import Reader, Terms, default_cues
+from ..rules.reader import Reader, default_cues
+from ..rules.site import SiteRules
 from ..text.windows import Cues
 
 _DISTANCES = ("before", "after")
@@ -29,13 +32,10 @@ class ReaderSettings:
                 raise LvefError(f'The setting cues.{key} is a list of words, such as ["ef"], not {value!r}.')
 
     def reader(self, *inherited: Reader) -> Reader:
-        """With the terms of all the inherited readers, and the cues of the first."""
-        terms: dict[str, list[str]] = {}
-        lists: list[Terms] = [*(reader.terms for reader in inherited), self.terms]
-        for listed in lists:
-            for label, words in listed.items():
-                terms[label] = list(dict.fromkeys([*terms.get(label, ()), *words]))
+        """With the site rules of all the inherited readers, and the cues of the first."""
+        site = reduce(or_, (reader.site for reader in inherited), SiteRules())
+        site |= SiteRules.from_json({"terms": self.terms}, "The pipe's settings")
         if self.cues is None:
-            return Reader(terms, Cues())
+            return Reader(site, Cues())
         changes: dict[str, Any] = {k: v if k in _DISTANCES else tuple(v) for k, v in self.cues.items()}
-        return Reader(terms, replace(inherited[0].cues if inherited else default_cues(), **changes))
+        return Reader(site, replace(inherited[0].cues if inherited else default_cues(), **changes))

@@ -4,7 +4,7 @@ import io
 import json
 import zipfile
 import zlib
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,12 +14,15 @@ import numpy as np
 
 from ..errors import LvefError
 from ..learning.weights import N_SLOTS, Weights
-from ..rules.reader import Reader
+from ..rules.reader import Reader, default_cues
+from ..rules.site import SiteRules
 from ..text.windows import Cues
 from .features import check_groups
+from .migration import SHIPPED_STATUS, from_version_1
+from .status import StatusWeights
 from .tagger import AnyTagger, Interpolation, Tagger
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FILE_NAME = "weights.npz"
 SHIPPED = Path(__file__).parent.parent / "pretrained" / FILE_NAME
 
@@ -33,18 +36,26 @@ class Model:
 
     reader: Reader = field(default_factory=Reader)
     tagger: AnyTagger | None = None
-    status: Weights | None = None
+    status: StatusWeights | None = None
     calibration: tuple[float, ...] | None = None
     trained_on: frozenset[int] = frozenset()  # see fingerprints.py
+    rules_fingerprint: str | None = None  # of the rules that the shipped weights were trained on
+
+    def with_rules(self, site: SiteRules) -> "Model":
+        """With a site's rules added to those that it has."""
+        return replace(self, reader=Reader(self.reader.site | site, self.reader.cues))
 
     def to_bytes(self) -> bytes:
         arrays: _Arrays = {}
+        defaults = asdict(default_cues())
         header = {
             "version": FORMAT_VERSION,
-            "terms": self.reader.terms,
-            "cues": asdict(self.reader.cues),
+            "site_rules": self.reader.site.to_json(),
+            # Only what differs from the default, so that a saved model gains from new cues.
+            "cues": {name: own for name, own in asdict(self.reader.cues).items() if own != defaults[name]},
+            "rules_fingerprint": self.rules_fingerprint,
             "tagger": self.tagger and _store_tagger(self.tagger, arrays),
-            "status": self.status and _store_weights(self.status, arrays),
+            "status": self.status and _store_status(self.status, arrays),
             "calibration": self.calibration,
         }
         arrays["trained_on"] = np.array(sorted(self.trained_on), np.uint32)
@@ -58,13 +69,17 @@ class Model:
         try:
             arrays = dict(np.lib.npyio.NpzFile(io.BytesIO(content), allow_pickle=False))
             header = json.loads(arrays["header"].tobytes())
+            if header["version"] == 1:
+                header = from_version_1(header, arrays)
             if (version := header["version"]) == FORMAT_VERSION:
+                cues = Cues.from_json(asdict(default_cues()) | header["cues"])
                 return cls(
-                    Reader(header["terms"], Cues.from_json(header["cues"])),
+                    Reader(SiteRules.from_json(header["site_rules"]), cues),
                     header["tagger"] and _restore_tagger(header["tagger"], arrays),
-                    header["status"] and _restore_weights(header["status"], arrays),
+                    header["status"] and _restore_status(header["status"], arrays),
                     header["calibration"] and tuple(header["calibration"]),
                     trained_on=frozenset(map(int, arrays.get("trained_on", ()))),
+                    rules_fingerprint=header["rules_fingerprint"],
                 )
         except (
             zipfile.BadZipFile,
@@ -77,8 +92,8 @@ class Model:
         ) as error:
             raise LvefError(f"{name}: the weights are damaged or are not spacy-lvef's ({error}).") from None
         raise LvefError(
-            f"{name}: the weights have format version {version}, and this spacy-lvef reads version "
-            f"{FORMAT_VERSION}. Upgrade spacy-lvef."
+            f"{name}: the weights have format version {version}, and this spacy-lvef reads those "
+            f"up to {FORMAT_VERSION}. Upgrade spacy-lvef."
         )
 
     @classmethod
@@ -92,7 +107,8 @@ class Model:
 
 @cache
 def _shipped() -> Model:
-    return Model.load(SHIPPED)
+    model = Model.load(SHIPPED)
+    return replace(model, status=model.status and replace(model.status, is_shipped=True))
 
 
 def find_weights(source: str | Path) -> Path:
@@ -123,6 +139,19 @@ def _restore_weights(names: dict[str, str], arrays: _Arrays) -> Weights:
     return weights
 
 
+def _store_status(status: StatusWeights, arrays: _Arrays) -> str | dict[str, Any]:
+    """A model that learnt no status uses whichever is shipped when it is loaded."""
+    if status.is_shipped:
+        return SHIPPED_STATUS
+    return {"weights": _store_weights(status.weights, arrays), "rules": sorted(status.rules)}
+
+
+def _restore_status(record: Any, arrays: _Arrays) -> StatusWeights | None:
+    if record == SHIPPED_STATUS:
+        return _shipped().status
+    return StatusWeights(_restore_weights(record["weights"], arrays), frozenset(record["rules"]))
+
+
 def _store_tagger(tagger: AnyTagger, arrays: _Arrays) -> dict[str, Any]:
     if isinstance(tagger, Interpolation):
         return {
@@ -133,6 +162,7 @@ def _store_tagger(tagger: AnyTagger, arrays: _Arrays) -> dict[str, Any]:
         "labels": tagger.labels,
         "groups": tagger.groups,
         "weights": _store_weights(tagger.weights, arrays),
+        "rules": sorted(tagger.rules),
         "earlier": [_store_tagger(model, arrays) for model in tagger.earlier],
     }
 
@@ -143,6 +173,7 @@ def _restore_tagger(record: dict[str, Any], arrays: _Arrays) -> AnyTagger:
         return Interpolation(source, target, record["alpha"])
     check_groups(record["groups"])
     earlier = tuple(_restore_tagger(part, arrays) for part in record["earlier"])
+    weights = _restore_weights(record["weights"], arrays)
     return Tagger(
-        tuple(record["labels"]), tuple(record["groups"]), _restore_weights(record["weights"], arrays), earlier
+        tuple(record["labels"]), tuple(record["groups"]), weights, frozenset(record["rules"]), earlier
     )

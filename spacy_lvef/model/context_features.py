@@ -7,9 +7,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..rules.reader import Passages
+from ..rules.passages import Passages
 from ..text.tokens import Hashes, Indices, mix
 from .paper_features import Column
+from .structure_features import hash_of, position
 
 # Added to a stack of columns, this tells its rows apart.
 ROWS = np.arange(8, dtype=np.uint64)[:, None] << np.uint64(32)
@@ -86,3 +87,28 @@ class Surroundings:
         gaps = starts - tokens.ends.take(bounds - 1)
         yield "gap", ROWS[:2] + (gaps > 0) + (gaps > 2)
         yield "first character", (tokens.buffer.take(starts[0]) | 32).astype(np.uint64)
+
+    def structure(self) -> Iterator[tuple[str, Hashes]]:
+        """The rule that claims it and where it stands, and the words that may say what a number measures."""
+        passages, rules = self.passages, self.passages.ruling.rules
+        claims = np.zeros((2, len(self.symbols)), np.uint64)
+        claims[0, list(rules)] = [hash_of(rule.name) for rule in rules.values()]
+        claims[1, list(rules)] = [position(passages.place(item)) for item in rules]
+        rule, place = claims.take(self.chosen, axis=1)
+        route = passages.ruling.routes.take(self.chosen)
+        yield "rule", mix(rule, route)
+        yield "position", mix(place, route)
+        content = self.nearest("CONTENT")
+        is_span = passages.ruling.is_span.take(self.chosen)
+        subject = mix(self.kind(content) + ROWS[:2], passages.ruling.labels.take(content))
+        yield "subject and route", mix(subject, route)
+        yield "subject and distance", mix(mix(subject, self.distance(content)), is_span)
+        opening = self.nearest("CLAUSE_END")[0] + np.array([[1], [2]])
+        yield "clause opening", mix(self.word(opening) + ROWS[:2], is_span)
+        yield "clause opening kinds", mix(mix(*self.kind(opening)), is_span)
+        before = self.nearest("MENTION HF_TYPE")[0]
+        unknown = passages.items.places("[WORD OTHER_TOPIC]")
+        between = np.minimum(unknown.searchsorted(self.chosen) - unknown.searchsorted(before), 6).astype(
+            np.uint64
+        )
+        yield "words since a mention", mix(mix(between, self.sentences_away(before)), is_span)

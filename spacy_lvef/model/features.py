@@ -8,7 +8,7 @@ import numpy as np
 from ..errors import LvefError
 from ..learning.decoding import Scores
 from ..learning.weights import NO_FEATURE, Slots, Weights, slots_of
-from ..rules.reader import Passages
+from ..rules.passages import Passages
 from ..text.tokens import PADDING, Hashes, Indices, mix
 from . import context_features, paper_features
 from .context_features import Surroundings
@@ -30,6 +30,7 @@ _PHRASE_GROUPS = {
     "mentions": Surroundings.mentions,
     "chamber": Surroundings.chamber,
     "layout": Surroundings.layout,
+    "structure": Surroundings.structure,
 }
 GROUPS = ("pos", *_TOKEN_GROUPS, *_PHRASE_GROUPS)
 PAPER_GROUPS = ("word", "pos", "shape", "affix", "morphology", "rules")
@@ -112,9 +113,9 @@ def _pos_column(passages: Passages, pos: PosTags | None) -> Hashes:
             "Put a tagger before it in a pipeline, or train without the 'pos' group."
         )
     column = np.zeros(len(passages.tokens), np.uint64)
-    ranges = zip(passages.windows, passages.origins, *passages.token_ranges(), strict=True)
-    for window, origin, first, stop in ranges:
+    for window, first, stop in zip(passages.windows, *passages.token_ranges(), strict=True):
         starts, tags = pos[window.note]
-        offsets = passages.tokens.starts[first:stop] - origin + window.start
+        tokens = np.arange(first, stop)
+        offsets = passages.locate_stored(tokens, tokens + 1)[1]
         column[first:stop] = tags.take(starts.searchsorted(offsets, "right") - 1, mode="clip")
     return column

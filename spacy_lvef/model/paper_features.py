@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..rules.reader import Passages
+from ..rules.passages import Passages
 from ..text.characters import DIGIT, LETTER
 from ..text.tokens import Hashes, mix
 

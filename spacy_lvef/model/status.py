@@ -1,58 +1,54 @@
 """Whether a value is a finding about the patient, and when: rules, and a MIRA classifier that weighs them."""
 
+from collections.abc import Set
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
 import numpy as np
+from numpy.typing import NDArray
 
 from ..learning.decoding import Scores, with_zero_tag
 from ..learning.mira import Mira
 from ..learning.weights import Slots, Weights
+from ..rules.grammar import Grammar
+from ..rules.linking import as_known_to
 from ..rules.meanings import STATUSES, Timing
-from ..rules.reader import Passages
-from ..rules.scopes import SCOPES, find_scopes
+from ..rules.passages import Passages
+from ..rules.rule import Rule
+from ..rules.scopes import find_scopes, scope_rules
 from ..text.tokens import Indices
 from .status_features import status_features
 
-# The first of these scopes that holds a value gives the rules' answer. The rest only inform the classifier.
-_RULES = {
-    "GRADING_KEY": "hypothetical",
-    "ANSWERED_NO": "negated",
-    "NOT_REACHED": "negated",
-    "HOPED": "hypothetical",
-    "REFERENCE_RANGE": "hypothetical",
-    "REFERENCE_COLUMN": "hypothetical",
-    "SUSPECTED": "hypothetical",
-    "DENIED": "negated",
-    "DENIED_IN_LIST": "negated",
-    "OF_RELATIVE": "other_person",
-    "CONDITIONAL": "hypothetical",
-    "CRITERION": "hypothetical",
-    "PRESENT": "current",
-    "CHANGED_TO": "current",
-    "CHANGED_FROM": "historical",
-    "WAS": "historical",
-    "PAST_AFTER": "historical",
-    "THEN_AND_NOW": "historical",
-    "TIME_AGO": "historical",
-    "PAST_HISTORY": "historical",
-    "PAST_STUDY": "historical",
-}
-_DECIDING = np.array([SCOPES.index(name) for name in _RULES])
-_ANSWERS = np.array([STATUSES.index(status) for status in _RULES.values()])
-# These leave no doubt, and bind the classifier too: the first few of _RULES, and what a scope rules out.
-_BINDING = 4
-_RULED_OUT = {"GIVEN_AS_REASON": "hypothetical", "PATIENTS_OWN": "other_person"}
-_TIMINGS = {
-    "UNDER_STRESS": Timing.UNDER_STRESS,
-    "CHANGED_TO": Timing.LATER,
-    "CHANGED_FROM": Timing.EARLIER,
-    "WAS": Timing.EARLIER,
-    "PRESENT": Timing.LATEST,
-    "MOST_RECENT": Timing.LATEST,
-    "PAST_STUDY": Timing.EARLIER,
-    "FOLLOW_UP": Timing.LATER,
-    "AT_ONSET": Timing.EARLIER,
-}
-_TIMED = np.array([SCOPES.index(name) for name in _TIMINGS])
 _PASSES, _CAP = 15, 0.003
+_NONE = -1
+_Flags = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class StatusWeights:
+    """`rules` names those that the weights were trained with. The shipped ones are saved by reference."""
+
+    weights: Weights
+    rules: frozenset[str]
+    is_shipped: bool = False
+
+
+class Decision(NamedTuple):
+    """By value."""
+
+    statuses: Indices  # places in STATUSES
+    leads: Scores  # of the weights' best status over their next
+    is_by_rule: _Flags
+
+
+class _Meanings(NamedTuple):
+    """By scope rule, as codes or else _NONE."""
+
+    statuses: Indices
+    ruled_out: Indices
+    timings: Indices
+    is_binding: _Flags
 
 
 class Statuses:
@@ -60,30 +56,67 @@ class Statuses:
 
     def __init__(self, passages: Passages, values: Indices) -> None:
         self.passages, self.values = passages, values
-        self.scopes = find_scopes(passages.items, values)
-        self._allowed = np.ones((len(STATUSES), len(values)), bool)
-        for scope, status in _RULED_OUT.items():
-            self._allowed[STATUSES.index(status)] = ~self.scopes[SCOPES.index(scope)]
-        deciding = self.scopes[_DECIDING] & self._allowed[_ANSWERS]
-        self.by_rules: Indices = _ANSWERS[deciding.argmax(0)] * deciding.any(0)
-        self._is_bound = deciding[:_BINDING].any(0)
+        self.rules, self._meanings = scope_rules(passages.grammar), _meanings(passages.grammar)
+        self.scopes = find_scopes(passages, values)
+        self.by_rules, self._deciding, self._allowed = self._answer(self.scopes)
+
+    def holding(self, value: int) -> list[Rule]:
+        """The rules that hold at a place in `values`."""
+        return [self.rules[i] for i in self.scopes[:, value].nonzero()[0]]
+
+    def deciding(self, value: int) -> Rule | None:
+        return None if self._deciding[value] == _NONE else self.rules[self._deciding[value]]
 
     def timings(self) -> list[Timing]:
-        timed, timings = self.scopes[_TIMED], (Timing.UNMARKED, *_TIMINGS.values())
-        return [timings[i] for i in ((timed.argmax(0) + 1) * timed.any(0)).tolist()]
+        timed = self.scopes & (self._meanings.timings != _NONE)[:, None]
+        codes = np.where(timed.any(0), self._meanings.timings[timed.argmax(0)], Timing.UNMARKED)
+        return list(map(Timing, codes.tolist()))
 
-    def features(self) -> Slots:
-        return status_features(self.passages, self.values, self.scopes, self.by_rules)
+    def features(self, known: frozenset[str]) -> Slots:
+        """As they are by the known rules alone."""
+        scopes = self.scopes & _is_known(self.passages.grammar, known)[:, None]
+        passages = as_known_to(self.passages, known)
+        return status_features(passages, self.values, scopes, self._answer(scopes)[0], known)
 
-    def decide(self, weights: Weights | None) -> tuple[Indices, Scores]:
-        """Each value's place in STATUSES, and its lead over the next best."""
-        if weights is None:
-            return self.by_rules, np.zeros(len(self.values))
-        scores = with_zero_tag(weights.score(self.features()))
+    def decide(self, status: StatusWeights | None) -> Decision:
+        """A rule that the weights have never seen binds them, like one that leaves no doubt."""
+        if status is None:
+            return Decision(self.by_rules, np.zeros(len(self.values)), np.ones(len(self.values), bool))
+        weights = status.weights
+        scores = with_zero_tag(weights.score(self.features(status.rules)))
         scores += weights.transitions[0] + weights.transitions[:, 0]
         scores[~self._allowed.T] = -np.inf
         ranked = np.sort(scores)
-        return np.where(self._is_bound, self.by_rules, scores.argmax(1)), ranked[:, -1] - ranked[:, -2]
+        binds = self._meanings.is_binding | ~_is_known(self.passages.grammar, status.rules)
+        is_bound = binds[self._deciding] & (self._deciding != _NONE)
+        statuses = np.where(is_bound, self.by_rules, scores.argmax(1))
+        return Decision(statuses, ranked[:, -1] - ranked[:, -2], is_bound)
+
+    def _answer(self, scopes: _Flags) -> tuple[Indices, Indices, _Flags]:
+        """Each value's status by these scopes, the rule that gives it, and [status, value] what is allowed."""
+        stated, ruled_out = self._meanings.statuses, self._meanings.ruled_out
+        allowed = np.ones((len(STATUSES), len(self.values)), bool)
+        for rule in (ruled_out != _NONE).nonzero()[0]:
+            allowed[ruled_out[rule]] &= ~scopes[rule]
+        stating = scopes & allowed[stated] & (stated != _NONE)[:, None]
+        first, is_stated = stating.argmax(0), stating.any(0)
+        return stated[first] * is_stated, np.where(is_stated, first, _NONE), allowed
+
+
+@lru_cache(maxsize=8)
+def _meanings(grammar: Grammar) -> _Meanings:
+    rules = scope_rules(grammar)
+    return _Meanings(
+        np.array([STATUSES.index(rule.status) if rule.status else _NONE for rule in rules]),
+        np.array([STATUSES.index(rule.rules_out) if rule.rules_out else _NONE for rule in rules]),
+        np.array([Timing[rule.timing.upper()] if rule.timing else _NONE for rule in rules]),
+        np.array([rule.binding for rule in rules]),
+    )
+
+
+@lru_cache(maxsize=32)
+def _is_known(grammar: Grammar, known: Set[str]) -> _Flags:
+    return np.array([rule.name in known for rule in scope_rules(grammar)])
 
 
 def train_status(features: Slots, statuses: Indices, seed: int = 0) -> Weights:

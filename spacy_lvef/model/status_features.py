@@ -1,21 +1,40 @@
 """What the status classifier sees of a value. Each group yields (name, hashes, where they hold)."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Set
+from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..learning.weights import Slots, salt, slots_of
-from ..rules.reader import Passages
-from ..rules.scopes import SCOPES
-from ..rules.sections import section_at
+from ..rules.grammar import Grammar
+from ..rules.layout import layout_of
+from ..rules.meanings import STATUSES
+from ..rules.passages import Passages
+from ..rules.scopes import scope_rules
 from ..text.characters import DIGIT
+from ..text.dates import is_before
 from ..text.tokens import Hashes, Indices, mix
 from .context_features import ROWS, Surroundings
+from .structure_features import (
+    age_code,
+    date_of,
+    hash_of,
+    header_day,
+    heading_rules,
+    heading_words,
+    last_day,
+    position,
+)
 
 _Evidence = Iterator[tuple[str, Hashes, NDArray[np.bool_] | bool]]
 
-_SCOPE_NAMES = np.array([[salt(name)] for name in SCOPES], np.uint64)
+_FIGURES, _DIGIT, _SHAPE = re.compile(r"\d+"), re.compile(r"\d"), re.compile(r"[^\W\d]+")
+_FAR = 1000
+_MOST_DATES, _MOST_SCOPES = 12, 10
 _OFFSETS = np.array([*range(-1, -31, -1), *range(1, 11)])[:, None]
 _SIDES = (_OFFSETS > 0).astype(np.uint64)
 _ZONES = _SIDES * 3 + (abs(_OFFSETS) > 3) + (abs(_OFFSETS) > 9)
@@ -23,11 +42,12 @@ _CLOSE = np.flatnonzero(abs(_OFFSETS) <= 3)
 
 
 def status_features(
-    passages: Passages, values: Indices, scopes: NDArray[np.bool_], answers: Indices
+    passages: Passages, values: Indices, scopes: NDArray[np.bool_], answers: Indices, known: Set[str]
 ) -> Slots:
-    """`answers` are the statuses that the rules give."""
+    """`answers` are the statuses that the `known` rules give."""
     around = _Value(passages, values, scopes, answers.astype(np.uint64))
     evidence = [*around.rules(), *around.words(), *around.other_values(), *around.place()]
+    evidence += [*around.headings(known), *around.figures(), *around.dates()]
     slots = slots_of([(name, hashes) for name, hashes, _ in evidence])
     row = 0
     for _, hashes, holds in evidence:
@@ -44,17 +64,19 @@ class _Value(Surroundings):
         super().__init__(passages, values)
         self.scopes, self.answers = scopes, answers
         self.own_kind, self.own_word = self.kind(values), self.word(values)
+        self.notes, self.starts, _ = (column.take(values) for column in passages.item_offsets)
         self.window = self.nearest("EDGE")[0]
         # Whether there is a value before, and one after, in the same window.
         self.has_other = np.zeros((2, len(values)), bool)
         self.has_other[0, 1:] = self.has_other[1, :-1] = self.window[1:] == self.window[:-1]
 
     def rules(self) -> _Evidence:
-        yield "scope", _SCOPE_NAMES.repeat(len(self.chosen), 1), self.scopes
+        first = np.argsort(~self.scopes, axis=0, kind="stable")[:_MOST_SCOPES]
+        names, holds = _scope_names(self.passages.grammar)[first], np.take_along_axis(self.scopes, first, 0)
+        yield "scope", names, holds
         with_scope = {"first word": self.own_word, "kind": self.own_kind, "followed": self.has_other[1]}
         for name, column in with_scope.items():
-            yield f"scope and {name}", _SCOPE_NAMES + column, self.scopes
-        yield "scopes", (_SCOPE_NAMES * self.scopes).sum(0), True
+            yield f"scope and {name}", names + column, holds
         yield "answer", self.answers + ROWS[:4], True  # MIRA moves all features alike, so copies weigh more
         yield "answer and kind", self.own_kind + self.answers, True
         yield "route", mix(self.answers, self.passages.ruling.routes.take(self.chosen)), True
@@ -72,8 +94,11 @@ class _Value(Surroundings):
         figure = opening[
             np.arange(len(firsts)), (tokens.kinds.take(firsts[:, None] + np.arange(4)) == DIGIT).argmax(1)
         ]
-        is_limit = self.passages.grammar.mask("LIMIT").take(self.symbols.take(self.chosen))
-        yield "limit", mix(np.array([self.own_word, self.own_kind]), tokens.buffer.take(figure)), is_limit
+        yield (
+            "limit",
+            mix(np.array([self.own_word, self.own_kind]), tokens.buffer.take(figure)),
+            self.is_a("LIMIT"),
+        )
 
     def other_values(self) -> _Evidence:
         others = (np.arange(len(self.chosen)) + np.array([[-1], [1]])) % len(self.chosen)
@@ -94,10 +119,90 @@ class _Value(Surroundings):
             True,
         )
 
-        firsts = self.firsts.take(self.chosen)
-        notes, starts, _ = passages.locate(firsts, firsts + 1)
-        texts, places = passages.texts, zip(notes.tolist(), starts.tolist(), strict=True)
-        sections = np.array([section_at(texts[note], start) for note, start in places], np.uint64)
-        yield "section", sections, sections > 0
-        yield "section kind", (sections >> np.uint64(2)) + ROWS[:3], sections > 0
-        yield "place in note", mix(self.answers, np.log2(starts + 64).astype(np.uint64)), True
+        yield "place in note", mix(self.answers, np.log2(self.starts + 64).astype(np.uint64)), True
+
+    def headings(self, known: Set[str]) -> _Evidence:
+        layout, places = (
+            layout_of(self.passages.grammar),
+            list(map(self.passages.place, self.chosen.tolist())),
+        )
+        rules = np.array([heading_rules(place, layout, known) for place in places], np.uint64).T
+        words = np.array([heading_words(place) for place in places], np.uint64).T
+        positions = np.array([position(place) for place in places], np.uint64)
+        yield "heading", rules, rules > 0
+        yield "heading and kind", mix(rules, self.own_kind), rules > 0
+        yield "heading word", words, words > 0
+        yield "position", positions, True
+        yield "position and kind", mix(positions, self.own_kind), True
+        blocks = np.array([place.block[0] for place in places]) + (self.notes << 32)
+        lines = np.array([place.line[0] for place in places]) + (self.notes << 32)
+        for name, groups in (("block", blocks), ("line", lines)):
+            for counted in ("LIMIT", "BAND", "LEVEL"):
+                count = _count_in(groups, self.is_a(counted))
+                yield f"{counted} in {name}", mix(self.own_kind, count), True
+
+    def figures(self) -> _Evidence:
+        """`41-49` is mostly a band's name, and a figure that the note repeats is mostly the same finding."""
+        texts = map(self.passages.text_of, self.chosen.tolist())
+        figures = np.array([hash_of(" ".join(_FIGURES.findall(text))) for text in texts], np.uint64)
+        is_band, is_number = self.is_a("BAND"), self.is_a("VALUE")
+        yield "figures", np.array([figures, mix(figures, self.own_kind)]), is_band
+        twins = mix(figures, self.notes.astype(np.uint64))
+        for status in range(len(STATUSES)):
+            by_rules = self.answers == status
+            others = np.minimum(_count_in(twins, by_rules) - by_rules, 1)
+            yield f"repeated as {status}", mix(self.answers, others), is_number
+        plain = (self.answers == 0) & is_number & ~is_band
+        before = plain.cumsum()
+        after = before[self.notes.searchsorted(self.notes, "right") - 1] - before
+        yield (
+            "findings after",
+            mix(self.answers, (after > 0) + 2 * _count_in(self.notes, plain).clip(0, 2)),
+            True,
+        )
+
+    def dates(self) -> _Evidence:
+        """How old its date is, beside the note's own and those of its other values."""
+        passages, around = self.passages, self.nearest("DATE")
+        is_close = (self.sentences_away(around) == 0) & self.passages.grammar.mask("DATE")[
+            self.symbols[around]
+        ]
+        remoteness = np.where(is_close, abs(around - self.chosen) * np.array([[1], [3]]), _FAR)
+        nearest = around[remoteness.argmin(0), np.arange(len(self.chosen))]
+        written = [
+            date_of(passages, value, item if gap < _FAR else None)
+            for value, item, gap in zip(
+                self.chosen.tolist(), nearest.tolist(), remoteness.min(0), strict=True
+            )
+        ]
+        codes = np.zeros((4, len(written)), np.uint64)
+        dated = [(i, self.notes.item(i), text) for i, text in enumerate(written) if text]
+        for note, group in groupby(dated, itemgetter(1)):
+            own = list(group)
+            header = header_day(passages.texts[note])
+            latest = max(filter(None, (last_day(text) for *_, text in own)), default=None)
+            others = list(dict.fromkeys(text for *_, text in own))[-_MOST_DATES:]
+            for i, _, text in own:
+                order = any(is_before(text, other) for other in others) + 2 * (len(others) > 1)
+                shape = hash_of(_SHAPE.sub("a", _DIGIT.sub("9", text)))
+                codes[:, i] = age_code(last_day(text), header), age_code(last_day(text), latest), order, shape
+        is_dated = codes[3] > 0
+        yield "age", codes + ROWS[:4], is_dated
+        yield "age and answer", mix(codes + ROWS[:4], self.answers), is_dated
+        yield "age and shape", mix(codes[:3] + ROWS[:3], codes[3]), is_dated
+
+    def is_a(self, name: str) -> NDArray[np.bool_]:
+        return self.passages.grammar.mask(name).take(self.symbols.take(self.chosen))
+
+
+def _count_in(groups: np.ndarray, counted: NDArray[np.bool_]) -> Hashes:
+    """For each value, how many of its group are counted, up to four."""
+    members = np.sort(groups[counted])
+    return np.minimum(members.searchsorted(groups, "right") - members.searchsorted(groups), 4).astype(
+        np.uint64
+    )
+
+
+@lru_cache(maxsize=8)
+def _scope_names(grammar: Grammar) -> Hashes:
+    return np.array([salt(rule.name) for rule in scope_rules(grammar)], np.uint64)

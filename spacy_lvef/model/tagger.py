@@ -9,7 +9,8 @@ from ..errors import LvefError
 from ..learning.bio import legal_transitions
 from ..learning.decoding import Lattice, Scores, contested, with_zero_tag
 from ..learning.weights import Weights
-from ..rules.reader import Passages
+from ..rules.linking import as_known_to
+from ..rules.passages import Passages
 from ..text.tokens import Indices
 from .features import PosTags, featurize
 
@@ -25,11 +26,13 @@ class Tagging(NamedTuple):
 
 @dataclass(frozen=True)
 class Tagger:
-    """`earlier` are Pred's source models, whose tags are features of this one."""
+    """`rules` names those that it was trained with. `earlier` are Pred's source models, whose tags are
+    features of this one."""
 
     labels: tuple[str, ...]
     groups: tuple[str, ...]
     weights: Weights
+    rules: frozenset[str]
     earlier: tuple["Tagger | Interpolation", ...] = ()
 
     @property
@@ -54,7 +57,7 @@ class Tagger:
 
     def _gains(self, passages: Passages, pos: PosTags | None) -> Scores:
         earlier = [model.tag(passages, pos).tags for model in self.earlier]
-        gains = featurize(passages, self.groups, pos, earlier).gains(self.weights)
+        gains = featurize(as_known_to(passages, self.rules), self.groups, pos, earlier).gains(self.weights)
         gains[passages.is_padding] = _NEVER
         return gains
 
@@ -74,6 +77,10 @@ class Interpolation:
     @property
     def labels(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(self.source.labels + self.target.labels))
+
+    @property
+    def rules(self) -> frozenset[str]:
+        return self.source.rules | self.target.rules
 
     @property
     def needs_pos(self) -> bool:

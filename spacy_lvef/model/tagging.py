@@ -1,20 +1,22 @@
 """The spans that a model finds in a batch, as runs of tokens."""
 
+from collections.abc import Set
 from typing import NamedTuple
 
 import numpy as np
 
 from ..learning.bio import to_spans
 from ..learning.decoding import Scores
-from ..rules.linking import RULE_LABELS
-from ..rules.reader import Passages
+from ..rules.meanings import RULE_LABELS
+from ..rules.passages import LABEL_CODES, Passages
 from ..text.characters import NEWLINE
 from ..text.tokens import Indices
 from .features import PosTags
 from .tagger import AnyTagger
 
 # No tagger may report an unticked option, or a number that belongs to another chamber, organ or measure.
-_FORBIDDEN = np.isin(("", *RULE_LABELS), ("UNTICKED", "OTHER_VALUE"))
+_FORBIDDEN = np.isin(("", *RULE_LABELS), ("UNTICKED", "OTHER_VALUE", "OTHER_MENTION"))
+_BY_RULE = 0.99  # the certainty of a span that only a rule gives
 
 
 class Tagged(NamedTuple):
@@ -38,10 +40,41 @@ def tag_by_tagger(passages: Passages, tagger: AnyTagger, pos: PosTags | None) ->
     least = np.minimum.reduceat(certainty, np.array([firsts, stops + 1]).T.ravel())[::2]
     kinds = passages.tokens.kinds
     firsts, stops = firsts + (kinds[firsts] == NEWLINE), stops - (kinds[stops - 1] == NEWLINE)
-    items = passages.items.of_token[firsts]
-    kept = (firsts < stops) & ~_FORBIDDEN[passages.ruling.labels[items]]
-    if "QUANT" in tagger.labels:  # millimetres, days and an amount of change are no LVEF
-        is_amount = passages.grammar.mask("AMOUNT")[passages.items.symbols[items]]
-        is_amount |= passages.ruling.labels[items] == RULE_LABELS.index("CHANGE") + 1
-        kept &= ~is_amount | (labels != tagger.labels.index("QUANT"))
-    return Tagged(firsts[kept], stops[kept], [tagger.labels[k] for k in labels[kept].tolist()], least[kept])
+    items, ruled = passages.items.of_token[firsts], passages.ruling.labels
+    kept = (firsts < stops) & ~_FORBIDDEN[ruled[items]]
+    if "QUANT" in tagger.labels:  # millimetres, dates, codes and an amount of change are no LVEF
+        is_other = passages.grammar.mask("NO_VALUE")[passages.items.symbols[items]]
+        is_other |= ruled[items] == LABEL_CODES["CHANGE"]
+        kept &= ~is_other | (labels != tagger.labels.index("QUANT"))
+    found = Tagged(firsts[kept], stops[kept], [tagger.labels[k] for k in labels[kept].tolist()], least[kept])
+    return _overrule(found, passages, tagger) if (passages.grammar.book.names - tagger.rules) else found
+
+
+def by_unseen_rules(passages: Passages, known: Set[str]) -> list[int]:
+    """The items whose label comes from a rule that is not among these."""
+    items, ruling = passages.items, passages.ruling
+    is_new = np.array([False, *(rule.name not in known for rule in items.phrase_rules)])
+    found = {*(is_new[items.phrase_numbers] & (ruling.labels > 0)).nonzero()[0].tolist()}
+    found.update(
+        i for rules in (items.owner_rules, ruling.rules) for i, r in rules.items() if r.name not in known
+    )
+    return sorted(found)
+
+
+def _overrule(found: Tagged, passages: Passages, tagger: AnyTagger) -> Tagged:
+    """A rule that the tagger has never seen does just what it states, unless a span already takes in its item."""
+    if not (items := by_unseen_rules(passages, tagger.rules)):
+        return found
+    spans: list[tuple[int, int, str, float] | None] = list(zip(*found, strict=True))
+    for item in items:
+        first, stop = passages.items.firsts[item : item + 2]
+        label = ("", *RULE_LABELS)[passages.ruling.labels[item]]
+        overlapping = range(found.stops.searchsorted(first, "right"), found.firsts.searchsorted(stop))
+        is_wanted = label in tagger.labels
+        if is_wanted and any(found.firsts[i] <= first and stop <= found.stops[i] for i in overlapping):
+            continue
+        if is_wanted or not passages.ruling.is_span[item]:
+            spans[overlapping.start : overlapping.stop] = [None] * len(overlapping)
+            spans += [(first, stop, label, _BY_RULE)] * is_wanted
+    firsts, stops, labels, certainty = list(zip(*sorted(filter(None, spans)), strict=True)) or [()] * 4
+    return Tagged(np.array(firsts, np.intp), np.array(stops, np.intp), list(labels), np.array(certainty))

@@ -15,7 +15,9 @@ from ..learning.bio import legal_transitions, to_tags
 from ..learning.mira import Mira
 from ..learning.settings import MiraSettings
 from ..learning.weights import RESERVED, Slots
-from ..rules.reader import Passages
+from ..rules.linking import as_known_to
+from ..rules.passages import Passages
+from ..rules.rulebook import our_rules
 from ..text.tokens import Indices
 from .features import DEFAULT_GROUPS, PosTags, check_groups, featurize
 from .tagger import AnyTagger, Tagger
@@ -102,7 +104,7 @@ class Trainer:
         covered = firsts < stops
         tags = to_tags(len(passages.tokens), firsts[covered], stops[covered], labels[covered])
         earlier = [model.tag(passages, pos).tags for model in self.earlier]
-        features = featurize(passages, self.groups, pos, earlier).matrix()
+        features = featurize(as_known_to(passages, our_rules().names), self.groups, pos, earlier).matrix()
         instances = [
             Instance(
                 note, features[:, first:stop].copy(), tags[first:stop], domains[note] if domains else TARGET
@@ -129,7 +131,7 @@ class Trainer:
     def tagger(self, domain: str = TARGET) -> Tagger:
         """What has been learnt so far, for text of this domain."""
         weights = self._mira.weights(self.settings.average, self._copies(domain))
-        return Tagger(self.labels, self.groups, weights, self.earlier)
+        return Tagger(self.labels, self.groups, weights, our_rules().names, self.earlier)
 
     def _copies(self, domain: str) -> tuple[int, ...]:
         return _COPIES[domain] if self.adaptation.augment else (0,)

@@ -4,18 +4,18 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ..learning.weights import Weights
 from ..rules.meanings import STATUSES
 from ..rules.reader import Reader
+from ..rules.rulebook import our_rules
 from .notes import LabelledNote
-from .status import Statuses, train_status
+from .status import Statuses, StatusWeights, train_status
 
 
 def labels_of(notes: Iterable[LabelledNote]) -> list[str]:
     return sorted({span["label"] for note in notes for span in note.spans})
 
 
-def fit_status(notes: Sequence[LabelledNote], reader: Reader, seed: int = 0) -> Weights:
+def fit_status(notes: Sequence[LabelledNote], reader: Reader, seed: int = 0) -> StatusWeights:
     passages = reader([note.text for note in notes])
     table = [
         (i, span["start"], span["end"], STATUSES.index(span["status"]))
@@ -25,6 +25,6 @@ def fit_status(notes: Sequence[LabelledNote], reader: Reader, seed: int = 0) -> 
     ]
     numbers, starts, ends, statuses = np.array(sorted(table), np.intp).reshape(-1, 4).T
     firsts, stops = passages.cover(numbers, starts, ends)
-    covered = firsts < stops
-    features = Statuses(passages, passages.items.of_token[firsts[covered]]).features()
-    return train_status(features, statuses[covered], seed)
+    covered, known = firsts < stops, our_rules().names
+    features = Statuses(passages, passages.items.of_token[firsts[covered]]).features(known)
+    return StatusWeights(train_status(features, statuses[covered], seed), known)

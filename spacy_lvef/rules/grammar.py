@@ -1,35 +1,31 @@
-"""Compile the lexicon and the patterns. Both are data: lexicon.toml and patterns.toml say how they read.
+"""Compile the lexicon and the patterns.
 
 Each token becomes one character, its symbol, so a pattern over words is an ordinary regular expression
 over a string five times shorter than the text. Words that no rule tells apart share a symbol.
 """
 
 import re
-import tomllib
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import LvefError
-from ..text.characters import DIGIT, EDGE, LETTER, NEWLINE
+from ..text.characters import DIGIT, EDGE, LETTER, NEWLINE, plain
 from ..text.tokens import Tokens, tokenize
+from .lexicon import listed_words, misspellings
+from .rule import Rule
+from .rulebook import Rulebook
+from .site import TERM_LABELS, SiteRules
+from .syntax import Opening, alternatives, literals_of, opening_of, units_of
 
 Symbols = NDArray[np.uint16]
 
-TERM_LABELS = ("LVEF", "LVSF", "QUAL")
-_PART = re.compile(r"\(\?P<\w+>|\(\?<?[=!>]|\{[\d,]+\}|\[[^\]]*\]|\w+|\S")
-_LITERAL = re.compile(r"(?<![<\w])[a-z]+\b")
-
-
-@cache
-def data(name: str) -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text("utf-8"))
+_UNLISTED = {LETTER: "WORD", DIGIT: "NUMBER", NEWLINE: "BREAK"}
+_TERM_KINDS = {"LVEF": "LEFT_EF", "LVSF": "LEFT_FUNCTION", "QUAL": "LEVEL_WORDS"}
 
 
 def as_string(symbols: Symbols) -> str:
@@ -37,42 +33,42 @@ def as_string(symbols: Symbols) -> str:
 
 
 class Grammar:
-    """`terms` adds a site's own ways of writing an LVEF, an LVSF or a QUAL."""
+    """Our rules and a site's. `book` has both."""
 
-    def __init__(self, terms: Mapping[str, Sequence[str]]) -> None:
-        lexicon = data("lexicon")
-        self._patterns = {name: text for group in data("patterns").values() for name, text in group.items()}
+    def __init__(self, ours: Rulebook, site: SiteRules) -> None:
+        lexicon = ours.lexicon
         self._compiled: dict[str, re.Pattern[str]] = {}
-        self._choices: dict[str, list[re.Pattern[str]]] = {}
         self._masks: dict[str, NDArray[np.bool_]] = {}
+        self._sets: dict[str, frozenset[int]] = {}
+        self._expanded: dict[str, str] = {}
+        self._sources = {name: f"{stage}.toml, part {name}" for name, (stage, _) in ours.parts.items()}
+        self._sources |= {rule.name: f"{rule.stage}.toml, rule {rule.name}" for rule in ours.rules}
+        self._patterns = {name: text for name, (_, text) in ours.parts.items()}
+        self._patterns |= {rule.name: rule.pattern for rule in ours.rules if rule.pattern}
 
-        classes = {name: words.split() for name, words in lexicon["classes"].items()}
-        literals = sorted({word for text in self._patterns.values() for word in _LITERAL.findall(text)})
-        memberships: dict[int, list[str]] = defaultdict(list)  # by word hash; the lexicon's order is kept
-        listed = [(word, name) for name, words in classes.items() for word in words]
-        listed += [(word, word) for word in literals]
-        for (word,), (_, name) in zip(_hashes([word for word, _ in listed]), listed, strict=True):
-            memberships[word].append(name)
-        typos = [(typo, word) for word in lexicon["often_misspelt"].split() for typo in _typos(word)]
-        for (typo,), (word,) in zip(*(_hashes(words) for words in zip(*typos, strict=True)), strict=True):
-            memberships.setdefault(typo, list(memberships[word]))
-        self._add_terms(terms, memberships)
+        listed = list(listed_words(lexicon))
+        slips = misspellings(lexicon)
+        self.grades = {word: grade for word, _, grade in listed if grade}
+        self.grades |= {slip: self.grades[word] for slip, word in slips.items() if word in self.grades}
+        self.grades |= {plain(phrase): grade for phrase, grade in site.grades.items()}
 
-        made = [(name,) for name in lexicon["made"].split()]
-        signatures = list(dict.fromkeys([*made, *map(tuple, memberships.values())]))
-        self._members: dict[str, list[int]] = defaultdict(list)
-        for symbol, signature in enumerate(signatures):
-            for name in signature:
-                self._members[name].append(symbol)
-        symbol_of = {signature: symbol for symbol, signature in enumerate(signatures)}
-        words = sorted(memberships)
-        self._words = np.array(words, np.uint64)
-        self._symbols = np.array([symbol_of[tuple(memberships[word])] for word in words], np.uint16)
-        self._unlisted = np.full(8, self.symbol("SIGN"), np.uint16)
-        self._unlisted[[LETTER, DIGIT, NEWLINE]] = [self.symbol(n) for n in ("WORD", "NUMBER", "BREAK")]
-        # By name and not by number, so that saved weights outlive changes to the lexicon.
-        first_names = (first if first.isupper() else "WORD" for first, *_ in signatures)
-        self.class_hashes = np.array([zlib.crc32(name.encode()) for name in first_names], np.uint64)
+        classes: dict[int, list[str]] = defaultdict(list)  # by word hash; the lexicon's order is kept
+        for (word,), (_, name, _) in zip(_hashes([word for word, *_ in listed]), listed, strict=True):
+            classes[word].append(name)
+        self._add_literals({word for text in self._patterns.values() for word in literals_of(text)}, classes)
+        for (slip,), (word,) in zip(_hashes(list(slips)), _hashes(list(slips.values())), strict=True):
+            classes.setdefault(slip, list(classes[word]))
+        added = list(site.records())
+        for label in TERM_LABELS:
+            self._patterns[f"{label}_TERM"] = self._add_terms(lexicon["terms"].get(label, ()), classes)
+            if terms := site.terms(label):
+                name, pattern = f"site:terms.{label}", self._add_terms(terms, classes)
+                added.append(
+                    Rule(name, "phrases", "The site's term.", (), (), 1000, pattern, kind=_TERM_KINDS[label])
+                )
+        self._patterns |= {rule.name: rule.pattern for rule in added if rule.pattern}
+        self.book = Rulebook(lexicon, ours.parts, (*ours.rules, *added))
+        self._number_symbols(lexicon["made"].split(), classes)
 
     def symbols(self, tokens: Tokens) -> Symbols:
         places = self._words.searchsorted(tokens.words)
@@ -82,66 +78,115 @@ class Grammar:
         return symbols
 
     def symbol(self, name: str) -> int:
-        """The symbol of a class that has only one."""
-        (symbol,) = self._members[name]
-        return symbol
+        """The first symbol of a class. A made class has its own."""
+        return self._members[name][0]
 
     def mask(self, name: str) -> NDArray[np.bool_]:
         """For each symbol, whether it is in this class or set."""
         if name not in self._masks:
-            self._masks[name] = np.zeros(len(self.class_hashes), bool)
-            self._masks[name][self._set(name)] = True
+            self._masks[name] = np.zeros(len(self.class_names), bool)
+            self._masks[name][list(self._set(name))] = True
         return self._masks[name]
 
     def __getitem__(self, name: str) -> re.Pattern[str]:
         if name not in self._compiled:
-            self._compiled[name] = re.compile(self._expand(name), re.DOTALL)
+            with self.faults_of(name):
+                self._compiled[name] = re.compile(self._expand_unit(name), re.DOTALL)
         return self._compiled[name]
 
     def choices(self, name: str) -> list[re.Pattern[str]]:
         """A pattern's top-level alternatives. `re` finds each far faster alone, if it starts with a set."""
-        if name not in self._choices:
-            choices, depth = [""], 0
-            for part in _PART.findall(self._patterns[name]):
-                depth += (part[0] == "(") - (part == ")")
-                if part == "|" and not depth:
-                    choices.append("")
-                else:
-                    choices[-1] += self._expand_part(part)
-            self._choices[name] = [re.compile(choice, re.DOTALL) for choice in choices]
-        return self._choices[name]
+        with self.faults_of(name):
+            units = alternatives(units_of(self._patterns[name]))
+            return [re.compile("".join(map(self._expand_unit, choice)), re.DOTALL) for choice in units]
 
-    def _set(self, name: str) -> list[int]:
+    def first_of(self, groups: Sequence[Sequence[str]]) -> re.Pattern[str]:
+        """One pattern that tries all these in order, with an empty group after each.
+
+        A group of them, and each in it, is tried only at a symbol that it can start with.
+        """
+
+        def ahead(names: Iterable[str]) -> str:
+            return f"(?={_as_class(frozenset().union(*(self._opening(name)[0] for name in names)))})"
+
+        for name in (names := [name for group in groups for name in group]):
+            self[name]  # a fault is reported under its own rule's name
+        tries = (
+            ahead(g) + f"(?:{'|'.join(f'{ahead([n])}{self._expand_unit(n)}()' for n in g)})" for g in groups
+        )
+        return re.compile(f"{ahead(names)}(?:{'|'.join(tries)})", re.DOTALL)
+
+    @contextmanager
+    def faults_of(self, name: str) -> Iterator[None]:
+        source = self._sources.get(name, f"The pattern {name}")
+        try:
+            yield
+        except KeyError as error:
+            raise LvefError(f"{source}: {error.args[0]} is not a class, set or part.") from None
+        except RecursionError:
+            raise LvefError(f"{source}: the pattern contains itself.") from None
+        except re.error as error:
+            raise LvefError(f"{source}: the pattern is malformed ({error.msg}).") from None
+
+    def _set(self, name: str) -> frozenset[int]:
         if name in self._members:
-            return self._members[name]
-        text = name if name[0] == "[" else self._patterns[name].strip()
-        symbols = {symbol for part in text.strip("[^]").split() for symbol in self._set(part)}
-        return sorted(set(range(len(self.class_hashes))) - symbols if text[1] == "^" else symbols)
+            return frozenset(self._members[name])
+        if name not in self._sets:
+            text = name if name[0] == "[" else self._patterns[name].strip()
+            symbols = frozenset().union(*map(self._set, text.strip("[^]").split()))
+            self._sets[name] = self._everything - symbols if text[1] == "^" else symbols
+        return self._sets[name]
 
-    def _expand(self, pattern: str) -> str:
-        return "".join(map(self._expand_part, _PART.findall(pattern)))
+    def _opening(self, unit: str) -> Opening:
+        if unit in self._patterns:
+            return opening_of(units_of(self._patterns[unit]), self._opening)
+        return self._everything if unit == "." else self._set(unit), False
 
-    def _expand_part(self, part: str) -> str:
-        if part in self._members or part[0] == "[":
-            negated = part.startswith("[^")
-            symbols = self._set(part.replace("^", ""))
-            return f"[{'^' * negated}{re.escape(''.join(map(chr, symbols)))}]"
-        if part[0].isalpha():
-            return f"(?:{self._expand(self._patterns[part])})"
-        return {"(": "(?:", "$": r"\Z"}.get(part, part)
+    def _expand_unit(self, unit: str) -> str:
+        if unit not in self._expanded:
+            if unit in self._members or unit[0] == "[":
+                expanded = _as_class(self._set(unit.replace("^", "")), negated=unit.startswith("[^"))
+            elif unit[0].isalpha():
+                with self.faults_of(unit) if unit in self._patterns else nullcontext():
+                    expanded = f"(?:{''.join(map(self._expand_unit, units_of(self._patterns[unit])))})"
+            else:
+                expanded = {"(": "(?:", "$": r"\Z"}.get(unit, unit)
+            self._expanded[unit] = expanded
+        return self._expanded[unit]
 
-    def _add_terms(self, terms: Mapping[str, Sequence[str]], memberships: dict[int, list[str]]) -> None:
-        if unknown := set(terms) - set(TERM_LABELS):
-            raise LvefError(f"Terms can be added for {', '.join(TERM_LABELS)}, not for {sorted(unknown)}.")
-        firsts = ["NEVER"]
-        for label in TERM_LABELS:
-            phrases = sorted(_hashes(terms.get(label, ())), key=len, reverse=True)
-            for word in {word for phrase in phrases for word in phrase}:
-                memberships[word].append(f"term{word}")
-            choices = [" ".join(f"term{word}" for word in phrase) for phrase in phrases if phrase]
-            self._patterns[f"SITE_{label}"] = " | ".join(choices) or "NEVER"
-            firsts += [choice.split()[0] for choice in choices]
-        self._patterns["SITE_START"] = f"[{' '.join(firsts)}]"
+    def _add_literals(self, words: set[str], classes: dict[int, list[str]]) -> None:
+        """A word that only a pattern names is still a WORD to all the others."""
+        for (word,), name in zip(_hashes(sorted(words)), sorted(words), strict=True):
+            classes.setdefault(word, ["WORD"]).append(name)
+
+    def _add_terms(self, terms: Sequence[str], classes: dict[int, list[str]]) -> str:
+        """A pattern for these phrases."""
+        kinds = tokenize(terms)[0]
+        kind_of = dict(zip(kinds.words.tolist(), kinds.kinds.tolist(), strict=True))
+        phrases = sorted(filter(None, _hashes(terms)), key=len, reverse=True)
+        for word in dict.fromkeys(word for phrase in phrases for word in phrase):
+            classes.setdefault(word, [_UNLISTED.get(kind_of[word], "SIGN")]).append(f"term{word}")
+        return " | ".join(" ".join(f"term{word}" for word in phrase) for phrase in phrases) or "NEVER"
+
+    def _number_symbols(self, made: list[str], classes: dict[int, list[str]]) -> None:
+        signatures = list(dict.fromkeys([*((name,) for name in made), *map(tuple, classes.values())]))
+        members: dict[str, list[int]] = defaultdict(list)
+        for symbol, signature in enumerate(signatures):
+            for name in signature:
+                members[name].append(symbol)
+        self._members, self._everything = dict(members), frozenset(range(len(signatures)))
+        symbol_of = {signature: symbol for symbol, signature in enumerate(signatures)}
+        words = sorted(classes)
+        self._words = np.array(words, np.uint64)
+        self._symbols = np.array([symbol_of[tuple(classes[word])] for word in words], np.uint16)
+        self._unlisted = np.array([self.symbol(_UNLISTED.get(kind, "SIGN")) for kind in range(8)], np.uint16)
+        # By name and not by number, so that saved weights outlive changes to the lexicon.
+        self.class_names = [first for first, *_ in signatures]
+        self.class_hashes = np.array([zlib.crc32(name.encode()) for name in self.class_names], np.uint64)
+
+
+def _as_class(symbols: frozenset[int], negated: bool = False) -> str:
+    return f"[{'^' * negated}{re.escape(''.join(map(chr, sorted(symbols))))}]"
 
 
 def _hashes(phrases: Sequence[str]) -> list[list[int]]:
@@ -150,12 +195,3 @@ def _hashes(phrases: Sequence[str]) -> list[list[int]]:
     words = tokens.words[real].tolist()
     firsts = [*tokens.starts[real].searchsorted(origins).tolist(), len(words)]
     return [words[firsts[i] : firsts[i + 1]] for i in range(len(phrases))]
-
-
-def _typos(word: str) -> Iterator[str]:
-    """The word with a letter after its first left out, doubled, swapped with the next, or scanned as l."""
-    for i in range(1, len(word)):
-        yield word[:i] + word[i + 1 :]
-        yield word[: i + 1] + word[i:]
-        yield word[:i] + "l" + word[i + 1 :]
-        yield word[:i] + word[i : i + 2][::-1] + word[i + 2 :]

@@ -1,4 +1,4 @@
-"""Read the layout: which line ends and points close a statement, and what a sign between figures means.
+"""Which line ends close a statement.
 
 Text is often wrapped at a fixed width. Such line ends are dropped, so that a note reads the same
 wrapped or not.
@@ -6,7 +6,6 @@ wrapped or not.
 
 import numpy as np
 
-from ..text.characters import DIGIT, LETTER
 from ..text.tokens import Indices, Tokens
 from .grammar import Grammar, Symbols
 
@@ -16,9 +15,6 @@ _RAGGEDNESS = 10
 
 
 def settle_lines(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> tuple[Tokens, Symbols]:
-    _mark_inner_points(tokens, symbols, grammar)
-    _mark_dashes(tokens, symbols, grammar)
-    _mark_arrows(tokens, symbols, grammar)
     ends = (symbols == grammar.symbol("BREAK")).nonzero()[0]
     if not len(ends):
         return tokens, symbols
@@ -35,34 +31,6 @@ def settle_lines(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> tuple[To
     keep[ends[dropped]] = False
     kept = keep.nonzero()[0]
     return tokens.select(kept), symbols.take(kept)
-
-
-def _mark_inner_points(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
-    """The points of `approx.`, `E.F.` and `. . . .` end no sentence."""
-    is_stop = grammar.mask("STOP")
-    points = is_stop.take(symbols).nonzero()[0]
-    before, after = symbols[points - 1], symbols[points + 1]
-    inner = grammar.mask("ABBREVIATION")[before] | is_stop[before] | is_stop[after]
-    inner &= ~grammar.mask("NORMAL")[before] | (tokens.kinds[points + 1] != LETTER)
-    symbols[points[inner]] = grammar.symbol("DOT")
-
-
-def _mark_dashes(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
-    """`LV - EF` is a label and not one name, and the table row `48%   -15%` holds no range."""
-    dashes = grammar.mask("DASH").take(symbols).nonzero()[0]
-    gaps, before = tokens.starts[dashes] - tokens.ends[dashes - 1], symbols[dashes - 1]
-    symbols[dashes[(gaps > 0) & grammar.mask("VENTRICLE_NAME")[before]]] = grammar.symbol("COLON")
-    cells = dashes[(gaps > 2) & grammar.mask("FIGURE_END")[before]]
-    symbols[cells] = grammar.symbol("DOT")
-    signs = cells[(tokens.ends[cells] == tokens.starts[cells + 1]) & (tokens.kinds[cells + 1] == DIGIT)]
-    symbols[signs + 1] = grammar.symbol("NUMBER")
-
-
-def _mark_arrows(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
-    """`35%>50%` is a change, and `35%   >50%` a value and its reference."""
-    signs = (tokens.head == ord(">")).nonzero()[0]
-    touching = tokens.starts[signs] == tokens.ends[signs - 1]
-    symbols[signs[touching & grammar.mask("FIGURE_END")[symbols[signs - 1]]]] = grammar.symbol("ARROW")
 
 
 def _is_full(tokens: Tokens, symbols: Symbols, ends: Indices, grammar: Grammar) -> np.ndarray:

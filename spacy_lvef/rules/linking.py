@@ -1,144 +1,155 @@
-"""The rules' last pass: give each mention its values. With phrases.py, this is the regex system."""
+"""Give each mention its values. With the phrases and their owners, this is the paper's regex system."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Set
+from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..text.characters import Bytes
-from ..text.tokens import Tokens
 from .grammar import Grammar
-from .phrases import Items
-from .tables import values_under
+from .layout import layout_of
+from .meanings import ROUTES
+from .passages import LABEL_CODES, Passages, Ruling
+from .rule import Rule
+from .tables import cells_beside, cells_under
 
-# The first four are the spans that the rules report. The rest tell the tagger what was ruled out.
-RULE_LABELS = ("LVEF", "LVSF", "QUANT", "QUAL", "OTHER_MENTION", "OTHER_VALUE", "UNTICKED", "CHANGE")
-_LVEF, _LVSF, _QUANT, _QUAL, _OTHER_MENTION, _OTHER_VALUE, _UNTICKED, _CHANGE = range(1, 9)
-# A route says how a value was reached, so that the tagger can learn how far to trust each way.
-_FIRST, _NEXT, _BEFORE, _OF_FUNCTION, _TICKED, _COLUMN, _LISTED, _OF_STUDY = range(0, 32, 4)
-_REACH = {"it": 1, "near": 1, "far": 2, "later": 3}
-
-
-@dataclass(frozen=True)
-class Ruling:
-    """By item: 1 + its place in RULE_LABELS or else 0, its route, and each value's mention."""
-
-    labels: Bytes
-    routes: Bytes
-    owners: dict[int, int]
-
-    @property
-    def is_span(self) -> NDArray[np.bool_]:
-        """By item, whether the rules report it."""
-        return (self.labels >= _LVEF) & (self.labels <= _QUAL)
+_DISTANCES = {"it": 1, "near": 1, "far": 2, "later": 3}  # by the name of a pattern's group
+_ROUTE_CODES = {route: 4 * number for number, route in enumerate(ROUTES)}
+_CELLS = {"row": cells_beside, "column": cells_under}
+_NO_MENTION = -1
 
 
-def apply_rules(tokens: Tokens, items: Items, grammar: Grammar) -> Ruling:
-    return _Linker(tokens, items, grammar).run()
+def link(passages: Passages, without: Set[str] = frozenset()) -> Passages:
+    """The passages with their ruling, by all rules but these."""
+    return replace(passages, ruling=_Linker(passages, without).run())
+
+
+def as_known_to(passages: Passages, known: Set[str]) -> Passages:
+    """As they are by only the rules that some weights have seen, so that no other can sway those weights."""
+    if passages.ruling.fired <= known:
+        return passages
+    return link(passages, {rule.name for rule in passages.grammar.book.rules} - known)
+
+
+@lru_cache(maxsize=8)
+def _link_rules(grammar: Grammar) -> tuple[list[Rule], list[Rule], dict[str, Rule]]:
+    """Those that start a link, from the lowest priority; those that check one; and all by name."""
+    rules = grammar.book.of("links")
+    followers = {rule.then for rule in rules}
+    for rule in rules:
+        with grammar.faults_of(rule.name):
+            grammar.mask(rule.after or "MENTION"), grammar[rule.name]
+    starters = [rule for rule in rules if not rule.checks and rule.name not in followers]
+    checks = [rule for rule in rules if rule.checks]
+    return sorted(starters, key=lambda rule: rule.priority), checks, {rule.name: rule for rule in rules}
 
 
 class _Linker:
-    """Later steps know better, and overrule earlier ones."""
+    """A claim on a value stands unless a rule of the same or a higher priority makes another."""
 
-    def __init__(self, tokens: Tokens, items: Items, grammar: Grammar) -> None:
-        self.tokens, self.items, self.grammar, self.string = tokens, items, grammar, items.string
-        self.labels, self.routes = bytearray(len(items.string)), bytearray(len(items.string))
-        self.owners: dict[int, int] = {}
-        self.next_number, self.another_thing = grammar["NEXT_NUMBER"].match, grammar["ANOTHER_THING"].match
-        self.is_change, self.not_a_level = grammar["AMOUNT_OF_CHANGE"].match, grammar["NOT_A_LEVEL"].match
+    def __init__(self, passages: Passages, without: Set[str]) -> None:
+        self.passages, self.grammar, self.without = passages, passages.grammar, without
+        self.items, self.string = passages.items, passages.items.string
+        self.labels, self.routes = bytearray(len(self.string)), bytearray(len(self.string))
+        self.mentions: dict[int, int] = {}
+        self.rules: dict[int, Rule] = {}
+        self.fired: set[str] = set()
+        self.starters, checks, self.by_name = _link_rules(self.grammar)
+        self.checks = {
+            label: [
+                (r, self.grammar[r.name].match) for r in checks if r.checks == label and r.name not in without
+            ]
+            for label in ("QUANT", "QUAL")
+        }
 
     def run(self) -> Ruling:
-        grammar, string = self.grammar, self.string
-        for match in grammar["OTHER_MEASURE"].finditer(string):
-            self.labels[match.end() - 1] = _OTHER_VALUE
-        for match in grammar["STUDY_NUMBER"].finditer(string):
-            self._take_numbers(-1, match, _QUANT, _OF_STUDY)
-        for mention in self._each("OTHER_MENTION", _OTHER_MENTION):
-            self._take_numbers(mention, grammar["OTHER_NUMBER"].match(string, mention + 1), _OTHER_VALUE)
-        function_number, first_number = grammar["FUNCTION_NUMBER"].match, grammar["FIRST_NUMBER"].match
-        for mention in self._each("HF_TYPE", 0):
-            self._take_numbers(mention, function_number(string, mention + 1), _QUANT, _OF_FUNCTION)
-        for match in grammar["LEVEL_BEFORE"].finditer(string):
-            reach = match.lastgroup or ""
-            self._give(match.start(), _QUAL, match.start(reach), _BEFORE + _REACH[reach])
-        options, listed = grammar["OPTIONS"].match, grammar["IN_LIST"].match
-        first_level = grammar["FIRST_LEVEL"].match
-        for mention in self._each("LVSF", _LVSF):
-            if found := options(string, mention + 1):
-                self._take_ticked(mention, found)
-                continue
-            self._take_levels(mention, first_level(string, mention + 1))
-            self._take_numbers(mention, function_number(string, mention + 1), _QUANT, _OF_FUNCTION)
-        for mention in self._each("LVEF", _LVEF):
-            if found := options(string, mention + 1):
-                self._take_ticked(mention, found)
-                continue
-            self._take_levels(mention, first_level(string, mention + 1))
-            if found := listed(string, mention + 1):
-                self._take_listed(mention, found)
-                continue
-            found = first_number(string, mention + 1)
-            if (found and found.lastgroup == "it") or not self._take_column(mention):
-                self._take_numbers(mention, found, _QUANT)
-        for match in grammar["NUMBER_BEFORE"].finditer(string):
-            if not self.is_change(string, match.start()):
-                self._give(match.start(), _QUANT, match.start("it"), _BEFORE)
-        for choice in grammar.choices("RIGHT_COLUMN"):
-            for match in choice.finditer(string):
-                self.labels[match.start(1)] = _OTHER_VALUE
-        return Ruling(np.frombuffer(self.labels, np.uint8), np.frombuffer(self.routes, np.uint8), self.owners)
+        labels = np.frombuffer(self.labels, np.uint8)
+        for label in ("LVEF", "LVSF", "OTHER_MENTION"):
+            labels[self.items.places(label)] = LABEL_CODES[label]
+        for rule in self.starters:
+            if rule.name not in self.without:
+                self._apply(rule)
+        layout = layout_of(self.grammar)
+        for value in [v for v in self.rules if self.labels[v] <= LABEL_CODES["QUAL"]]:
+            for rule in layout.rules_at(self.passages, value):
+                if rule.label and rule.name not in self.without:
+                    self._label(value, rule.label, rule)
+                    break
+        routes = np.frombuffer(self.routes, np.uint8)
+        return Ruling(labels, routes, self.mentions, self.rules, frozenset(self.fired))
 
-    def _each(self, name: str, label: int) -> list[int]:
-        """Label the mentions of one kind."""
-        mentions = self.items.places(name)
-        np.frombuffer(self.labels, np.uint8)[mentions] = label
-        return mentions.tolist()
+    def _apply(self, rule: Rule) -> None:
+        pattern, string = self.grammar[rule.name], self.string
+        if rule.route in _CELLS:
+            for mention in self.items.places(rule.after).tolist():
+                self._take_cells(rule, mention)
+        elif rule.after:
+            for mention in self.items.places(rule.after).tolist():
+                if match := pattern.match(string, mention + 1):
+                    self._follow(rule, mention, match)
+        elif rule.words_before:
+            for name in self.passages.find(rule.words_before):
+                for mention in (item for item in name if self.labels[item]):
+                    self._label(mention, "OTHER_MENTION", rule)
+                    for value in [v for v in range(mention, mention + 60) if self.mentions.get(v) == mention]:
+                        self._label(value, rule.label, rule)
+                self._follow(rule, _NO_MENTION, pattern.match(string, name.stop))
+        else:
+            for match in pattern.finditer(string):
+                if rule.value_first:
+                    self._claim(rule, rule, match.start(), match.start(match.lastgroup or 0), match)
+                else:
+                    self._follow(rule, _NO_MENTION, match)
 
-    def _give(self, value: int, label: int, mention: int, route: int) -> None:
-        self.labels[value], self.routes[value], self.owners[value] = label, route, mention
+    def _take_cells(self, rule: Rule, mention: int) -> None:
+        """A row ends at a cell that the pattern doesn't fit, which names something else."""
+        for cell in _CELLS[rule.route](self.passages, mention):
+            match = self.grammar[rule.name].match(self.string, cell.start, cell.stop)
+            if match and match.lastgroup:
+                self._claim(rule, rule, match.start(match.lastgroup), mention, match)
+            elif not match and rule.route == "row":
+                return
 
-    def _take_levels(self, mention: int, match: re.Match[str] | None) -> None:
-        route = _FIRST
-        while match and not self.labels[level := match.end() - 1]:
-            label = _CHANGE if self.not_a_level(self.string, level) else _QUAL
-            self._give(level, label, mention, route + _REACH[match.lastgroup or ""])
-            match, route = self.grammar["NEXT_LEVEL"].match(self.string, level + 1), _NEXT
-
-    def _take_numbers(
-        self, mention: int, match: re.Match[str] | None, label: int, route: int = _FIRST
-    ) -> None:
-        """Follow a series of numbers for as long as nothing else claims them."""
-        string = self.string
+    def _follow(self, first: Rule, mention: int, match: re.Match[str] | None) -> None:
+        """Follow a series of values for as long as nothing else claims them."""
+        rule = first
         while match:
-            value = match.end() - 1
-            # "EF 35% BNP high" is terse, but in "normal EF, 35% stenosis" the number is the stenosis's.
-            if (route != _FIRST or match.lastgroup != "it") and self.another_thing(string, match.end()):
-                self.labels[value] = self.labels[value] or _OTHER_VALUE
+            if rule.exclusive:
+                for other in self.grammar["VALUE"].finditer(self.string, *match.span()):
+                    self._label(other.start(), "OTHER_VALUE", rule)
+            value = match.start(match.lastgroup or 0)
+            if (
+                not self._claim(first, rule, value, mention, match)
+                or not rule.then
+                or rule.then in self.without
+            ):
                 return
-            if mention < 0 and self.labels[value]:  # it has an owner already
-                return
-            own_label = _CHANGE if self.is_change(string, value) else label
-            self._give(value, own_label, mention, route + _REACH[match.lastgroup or ""])
-            match, route = self.next_number(string, value + 1), route or _NEXT
+            rule = self.by_name[rule.then]
+            match = self.grammar[rule.name].match(self.string, value + 1)
 
-    def _take_listed(self, mention: int, listed: re.Match[str]) -> None:
-        for value in self.grammar["VALUE"].finditer(self.string, *listed.span()):
-            self.labels[value.start()] = _OTHER_VALUE
-        self._give(listed.start(listed.lastgroup or ""), _QUANT, mention, _LISTED)
+    def _claim(self, first: Rule, rule: Rule, value: int, mention: int, match: re.Match[str]) -> bool:
+        """`first` started the series that `rule` goes on with. Returns whether it may go on further."""
+        distance, label, deciding = _DISTANCES[match.lastgroup or "it"], first.label, rule
+        if label == "QUANT" and self.items.is_a("LEVEL", value):  # a cell or an option may hold either
+            label = "QUAL"
+        is_direct = rule.route in ("first", *_CELLS) and match.lastgroup == "it"
+        for check, holds in self.checks["QUAL" if label == "QUAL" else "QUANT"]:
+            if check.label == "OTHER_VALUE":
+                # "EF 35% BNP high" is terse, but in "normal EF, 35% stenosis" the number is the stenosis's.
+                if not is_direct and holds(self.string, value):
+                    if not self.labels[value]:
+                        self._label(value, check.label, check)
+                    return False
+            elif label != "OTHER_VALUE" and holds(self.string, value):
+                label, deciding = check.label, check
+                break
+        self._label(value, label, deciding)
+        self.fired.add(first.name)
+        route = rule.route if first.route == "first" else first.route
+        self.routes[value], self.mentions[value] = _ROUTE_CODES[route] + distance, mention
+        return True
 
-    def _take_ticked(self, mention: int, options: re.Match[str]) -> None:
-        grammar, string = self.grammar, self.string
-        option = grammar["BOX_FIRST" if grammar["BOX"].match(string, options.start("it")) else "BOX_LAST"]
-        for match in option.finditer(string, *options.span("it")):
-            for value in {match.start("it"), match.start("detail")} - {-1}:
-                label = _QUANT if grammar["VALUE"].match(string, value) else _QUAL
-                self._give(value, label if match["ticked"] else _UNTICKED, mention, _TICKED)
-
-    def _take_column(self, mention: int) -> bool:
-        if not self.grammar["HEADS_COLUMN"].match(self.string, mention + 1):
-            return False
-        values = values_under(mention, self.tokens, self.items, self.grammar)
-        for value in values:
-            self._give(value, _QUANT, mention, _COLUMN)
-        return bool(values)
+    def _label(self, item: int, label: str, rule: Rule) -> None:
+        self.labels[item], self.rules[item] = LABEL_CODES[label], rule
+        self.fired.add(rule.name)

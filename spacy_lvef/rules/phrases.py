@@ -1,28 +1,23 @@
-"""The rules' first two passes: find phrases, then decide whose function or ejection fraction each names."""
+"""The rules' first two stages: find phrases, then decide whose function or ejection fraction each names."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import groupby
 
 import numpy as np
 
 from ..text.tokens import Indices
 from .grammar import Grammar, Symbols, as_string
+from .rule import Rule
 
-_OWNERS = {
-    "RIGHT_FUNCTION": "RIGHT_MENTION",
-    "RIGHT_EF": "RIGHT_MENTION",
-    "SECOND_EF": "RIGHT_MENTION",
-    "OTHER_ORGAN_EF": "NOT_LEFT",
-    "OTHER_AFTER": "NOT_LEFT",
-    "OTHER_AGAIN": "NOT_LEFT",
-    "LEFT_HEAD": "ANY_FUNCTION",
-    "LEFT_HEAD_BEFORE": "LEFT_FUNCTION",
-}
 _VALUE_KINDS = ("BARE_FIGURE", "BARE_RANGE", "BARE_LIMIT", "PLAIN_PERCENT", "PERCENT_RANGE", "PERCENT_LIMIT")
 # Alone, "normal" may open a reference range, "decreased" may be a verb, and "severe" needs a noun.
 _LONE_LEVELS = {"NORMAL": "NORMAL_WORD", "MOVEMENT": "CHANGE_WORD", "SEVERITY": "SEVERITY_WORD"}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Items:
     """The tokens with each phrase as one item. Item i is tokens `firsts[i]` up to `firsts[i + 1]`."""
 
@@ -31,6 +26,9 @@ class Items:
     firsts: Indices
     of_token: Indices
     grammar: Grammar
+    phrase_numbers: Indices  # 1 + the place in `phrase_rules` of the rule that made each item, or else 0
+    phrase_rules: list[Rule]
+    owner_rules: dict[int, Rule] = field(default_factory=dict)
     _places: dict[str, Indices] = field(default_factory=dict)
 
     def places(self, name: str) -> Indices:
@@ -39,13 +37,28 @@ class Items:
             self._places[name] = self.grammar.mask(name).take(self.symbols).nonzero()[0]
         return self._places[name]
 
+    def is_a(self, name: str, item: int) -> bool:
+        return self.grammar.mask(name)[ord(self.string[item])]
+
+    def relabel(self, rules: Mapping[int, Rule]) -> None:
+        """Give items the kinds that these rules state."""
+        if rules:
+            self.symbols[list(rules)] = [self.grammar.symbol(rule.kind) for rule in rules.values()]
+            self.string = as_string(self.symbols)
+            self.owner_rules.update(rules)
+            self._places.clear()
+
+    def rules_of(self, item: int) -> list[Rule]:
+        """Those that gave an item its kind."""
+        made = [self.phrase_rules[number - 1]] if (number := self.phrase_numbers[item]) else []
+        return made + ([self.owner_rules[item]] if item in self.owner_rules else [])
+
 
 def find_items(symbols: Symbols, grammar: Grammar) -> Items:
-    pattern = grammar["PHRASE"]
+    pattern, rules, kinds_by_number = _phrases(grammar)
     found = [n for match in pattern.finditer(as_string(symbols)) for n in (*match.span(), match.lastindex)]
-    starts, ends, groups = np.array(found, np.intp).reshape(-1, 3).T
-    kinds = np.array([0, *map(grammar.symbol, pattern.groupindex)], np.uint16)[groups]
-
+    starts, ends, numbers = np.array(found, np.intp).reshape(-1, 3).T
+    kinds = kinds_by_number[numbers]
     _tell_apart(kinds, symbols, starts, ends, grammar)
 
     depth = np.zeros(len(symbols) + 1, np.int8)
@@ -56,13 +69,34 @@ def find_items(symbols: Symbols, grammar: Grammar) -> Items:
     of_token = opens[:-1].cumsum() - 1
     item_symbols = symbols.take(firsts[:-1])
     item_symbols[of_token[starts]] = kinds
+    item_numbers = np.zeros(len(item_symbols), np.intp)
+    item_numbers[of_token[starts]] = numbers
 
-    string = as_string(item_symbols)
-    for name, owner in _OWNERS.items():
-        if relabelled := [match.start("it") for match in grammar[name].finditer(string)]:
-            item_symbols[relabelled] = grammar.symbol(owner)
-            string = as_string(item_symbols)
-    return Items(item_symbols, string, firsts, of_token, grammar)
+    items = Items(item_symbols, as_string(item_symbols), firsts, of_token, grammar, item_numbers, rules)
+    for rule, owner in _owners(grammar):
+        items.relabel({match.start("it"): rule for match in owner.finditer(items.string)})
+    return items
+
+
+@lru_cache(maxsize=8)
+def _phrases(grammar: Grammar) -> tuple[re.Pattern[str], list[Rule], Symbols]:
+    rules = grammar.book.of("phrases")
+    groups = [[rule.name for rule in group] for _, group in groupby(rules, lambda rule: rule.priority)]
+    return (
+        grammar.first_of(groups),
+        rules,
+        np.array([0, *map(_kind, rules, [grammar] * len(rules))], np.uint16),
+    )
+
+
+@lru_cache(maxsize=8)
+def _owners(grammar: Grammar) -> list[tuple[Rule, re.Pattern[str]]]:
+    return [(rule, grammar[rule.name]) for rule in grammar.book.of("owners") if _kind(rule, grammar)]
+
+
+def _kind(rule: Rule, grammar: Grammar) -> int:
+    with grammar.faults_of(rule.name):
+        return grammar.symbol(rule.kind)
 
 
 def _tell_apart(kinds: Symbols, symbols: Symbols, starts: Indices, ends: Indices, grammar: Grammar) -> None:

@@ -1,109 +1,132 @@
-"""Take a batch of notes through windows, tokens and rules."""
+"""Take a batch of notes through plain views, windows, tokens and rules."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-from ..text.characters import EDGE
-from ..text.tokens import Indices, Tokens, tokenize
+from ..text.plain import PlainView, may_hide_words, plain_view
+from ..text.structure import Structure
+from ..text.tokens import tokenize
 from ..text.windows import Cues, Window
-from .grammar import Grammar, Symbols, data
+from .grammar import Grammar
+from .layout import layout_of
 from .lines import settle_lines
-from .linking import Ruling, apply_rules
-from .phrases import Items, find_items
+from .linking import link
+from .passages import Passages, Ruling
+from .phrases import find_items
+from .rulebook import Rulebook, our_rules
+from .site import SiteRules
+from .spacing import mark_by_spacing
 
-Terms = Mapping[str, Sequence[str]]
+_PORTION = 300_000  # characters of windows read at a time, which bounds memory
+_NO_RULING = Ruling(np.zeros(0, np.uint8), np.zeros(0, np.uint8), {}, {})
 
 
+@cache
 def default_cues() -> Cues:
-    return Cues.from_json({role: words.split() for role, words in data("lexicon")["cues"].items()})
+    """The lexicon's own, and every name for a mention that it lists."""
+    lexicon = our_rules().lexicon
+    cues = {role: words.split() for role, words in lexicon["cues"].items()}
+    names = [word for name in cues.pop("classes") for word in lexicon["classes"][name].split()]
+    terms = _cue_words([*lexicon["terms"]["LVEF"], *lexicon["terms"]["LVSF"]])
+    stems = tuple(cue[:-1] for cue in cues["words"] if cue.endswith("*"))
+    cues["words"] += [word for word in (*names, *terms) if not word.startswith(stems)]
+    return Cues.from_json(cues)
 
 
-@dataclass(frozen=True)
-class Passages:
-    """The windows of a batch of notes as one run of tokens, with padding between windows."""
-
+class _Scan(NamedTuple):
+    stored: Sequence[str]
     texts: Sequence[str]
+    views: dict[int, PlainView]
     windows: list[Window]
-    origins: Indices  # where each window starts in the tokens' buffer
-    grammar: Grammar
-    tokens: Tokens
-    symbols: Symbols
-    items: Items
-    ruling: Ruling
-
-    @cached_property
-    def is_padding(self) -> np.ndarray:
-        return self.tokens.head == EDGE
-
-    @cached_property
-    def sentences(self) -> Indices:
-        """The number of each item's sentence."""
-        return self.grammar.mask("END").take(self.items.symbols).cumsum()
-
-    @cached_property
-    def _window_table(self) -> Indices:
-        return np.array(self.windows, np.intp).reshape(-1, 3).T
-
-    def token_ranges(self) -> tuple[Indices, Indices]:
-        """Each window's first token, and the one after its last."""
-        _, starts, ends = self._window_table
-        return self.tokens.starts.searchsorted(self.origins), self.tokens.starts.searchsorted(
-            self.origins + ends - starts
-        )
-
-    def locate(self, firsts: Indices, stops: Indices) -> tuple[Indices, Indices, Indices]:
-        """The note, start and end of runs of tokens."""
-        notes, window_starts, _ = self._window_table
-        starts = self.tokens.starts[firsts]
-        windows = self.origins.searchsorted(starts, "right") - 1
-        shifts = window_starts[windows] - self.origins[windows]
-        return notes[windows], starts + shifts, self.tokens.ends[stops - 1] + shifts
-
-    def cover(self, notes: Indices, starts: Indices, ends: Indices) -> tuple[Indices, Indices]:
-        """The runs of tokens under spans of notes. A run is empty where no window holds the whole span."""
-        if not self.windows:
-            return np.zeros_like(notes), np.zeros_like(notes)
-        window_notes, window_starts, window_ends = self._window_table
-        windows = ((window_notes << 32) + window_starts).searchsorted((notes << 32) + starts, "right") - 1
-        inside = (windows >= 0) & (window_notes[windows] == notes) & (ends <= window_ends[windows])
-        shifts = self.origins[windows] - window_starts[windows]
-        firsts = self.tokens.ends.searchsorted(starts + shifts, "right")
-        return firsts * inside, self.tokens.starts.searchsorted(ends + shifts) * inside
+    structures: dict[int, Structure]
 
 
 class Reader:
-    """`terms` maps LVEF, LVSF or QUAL to a site's own words for it. Empty `Cues()` reads whole notes."""
+    """Empty `Cues()` reads whole notes. `book` stands in for our own rules."""
 
-    def __init__(self, terms: Terms | None = None, cues: Cues | None = None) -> None:
-        self.terms = {label: tuple(words) for label, words in (terms or {}).items()}
+    def __init__(
+        self, site: SiteRules | None = None, cues: Cues | None = None, book: Rulebook | None = None
+    ) -> None:
+        self.site, self._book = site or SiteRules(), book
         self.cues = default_cues() if cues is None else cues
         self.has_own_cues = not set(self.cues.words) <= set(default_cues().words)
-        self._grammar = _grammar(tuple(self.terms.items()))
-        mentions = [*self.terms.get("LVEF", ()), *self.terms.get("LVSF", ())]
-        self._cues = self.cues and replace(self.cues, words=(*self.cues.words, *_longest_words(mentions)))
+        terms = _cue_words([*self.site.terms("LVEF"), *self.site.terms("LVSF")])
+        self._cues = (
+            replace(self.cues, words=(*self.cues.words, *terms)) if terms and self.cues else self.cues
+        )
+
+    @property
+    def grammar(self) -> Grammar:
+        return _grammar(self._book or our_rules(), self.site)
 
     def __call__(self, texts: Sequence[str]) -> Passages:
-        return self.read(texts, self.windows(texts))
+        scan = self._scan(texts)
+        return self._read(scan, scan.windows)
+
+    def portions(self, texts: Sequence[str]) -> Iterator[Passages]:
+        """The same, a bounded amount of text at a time. Only a very long note is ever parted."""
+        scan = self._scan(texts)
+        windows, first, length = scan.windows, 0, 0
+        for i, (note, start, end) in enumerate(windows):
+            if length > _PORTION * (1 + (note == windows[i - 1].note)):
+                yield self._read(scan, windows[first:i])
+                first, length = i, 0
+            length += end - start
+        if windows:
+            yield self._read(scan, windows[first:])
 
     def windows(self, texts: Sequence[str]) -> list[Window]:
-        return self._cues.windows(texts)
+        """The stretches that are read, by stored offsets."""
+        _, _, views, windows, _ = self._scan(texts)
+        return [
+            Window(w.note, *views[w.note].to_stored(w.start, w.end)) if w.note in views else w
+            for w in windows
+        ]
 
-    def read(self, texts: Sequence[str], windows: list[Window]) -> Passages:
-        grammar = self._grammar
-        tokens, origins = tokenize([texts[note][start:end] for note, start, end in windows])
-        tokens, symbols = settle_lines(tokens, grammar.symbols(tokens), grammar)
+    def _scan(self, stored: Sequence[str]) -> _Scan:
+        """Only a note with a cue, or one that may hide a cue, is worth a plain view."""
+        windows = self._cues.windows(stored)
+        chosen = {window.note for window in windows}
+        chosen.update(note for note, text in enumerate(stored) if may_hide_words(text))
+        views, changed = {}, {}
+        for note in sorted(chosen):
+            view = plain_view(stored[note])
+            if not view.is_stored:
+                views[note] = view
+            if (text := self.site.without_boilerplate(view.text)) != stored[note]:
+                changed[note] = text
+        if not changed:
+            return _Scan(stored, stored, views, windows, {})
+        notes = list(changed)
+        again = [Window(notes[i], start, end) for i, start, end in self._cues.windows(list(changed.values()))]
+        windows = sorted([window for window in windows if window.note not in changed] + again)
+        return _Scan(
+            stored, [changed.get(note, text) for note, text in enumerate(stored)], views, windows, {}
+        )
+
+    def _read(self, scan: _Scan, windows: list[Window]) -> Passages:
+        grammar = self.grammar
+        tokens, origins = tokenize([scan.texts[note][start:end] for note, start, end in windows])
+        symbols = grammar.symbols(tokens)
+        mark_by_spacing(tokens, symbols, grammar)
+        tokens, symbols = settle_lines(tokens, symbols, grammar)
         items = find_items(symbols, grammar)
-        ruling = apply_rules(tokens, items, grammar)
-        return Passages(texts, windows, origins, grammar, tokens, symbols, items, ruling)
+        passages = Passages(
+            *scan[:3], windows, origins, grammar, tokens, symbols, items, _NO_RULING, scan.structures
+        )
+        items.relabel(layout_of(grammar).find_owners(passages))
+        return link(passages)
 
 
 @lru_cache(maxsize=8)
-def _grammar(terms: tuple[tuple[str, tuple[str, ...]], ...]) -> Grammar:
-    return Grammar(dict(terms))
+def _grammar(book: Rulebook, site: SiteRules) -> Grammar:
+    return Grammar(book, site)
 
 
-def _longest_words(terms: Iterable[str]) -> list[str]:
-    return [max(term.split() or [term], key=len) for term in terms]
+def _cue_words(terms: list[str]) -> list[str]:
+    """A term's word with the most letters is its cue."""
+    return [max(term.split(), key=lambda word: sum(map(str.isalpha, word))) for term in terms]

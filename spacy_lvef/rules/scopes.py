@@ -1,4 +1,4 @@
-"""Which scopes of patterns.toml hold each value: a denial, a condition, a past history and so on."""
+"""Which rules of status and time hold each value: a denial, a condition, a past history, a heading."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -8,31 +8,70 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..text.tokens import Indices
-from .grammar import Grammar, data
-from .phrases import Items
+from .corrections import find_retracted
+from .grammar import Grammar
+from .layout import layout_of
+from .passages import Passages
+from .rule import Rule
 
-SCOPES = tuple(data("patterns")["scopes"])
+
+@lru_cache(maxsize=8)
+def scope_rules(grammar: Grammar) -> list[Rule]:
+    """The highest priority first."""
+    return [rule for rule in grammar.book.of("scopes", "layout") if not rule.kind and not rule.label]
 
 
-def find_scopes(items: Items, values: Indices) -> NDArray[np.bool_]:
-    """[scope, value], for items in text order."""
+def find_scopes(passages: Passages, values: Indices) -> NDArray[np.bool_]:
+    """[rule, value], for `scope_rules` and for items in text order."""
+    grammar, string = passages.grammar, passages.items.string
+    rules, numbers = scope_rules(grammar), _numbers(grammar)
     found = [
-        n
-        for scope, group, find in _finders(items.grammar)
-        for match in find(items.string)
-        for n in (scope, *match.span(group))
+        n for scope, group, find in _finders(grammar) for m in find(string) for n in (scope, *m.span(group))
     ]
+    for scope, rule in enumerate(rules):
+        if rule.is_sites:
+            found += [n for stretch in _beside_words(passages, rule) for n in (scope, *stretch)]
     scopes, starts, ends = np.array(found, np.intp).reshape(-1, 3).T
-    depth = np.zeros((len(SCOPES), len(values) + 1), np.int8)
+    depth = np.zeros((len(rules), len(values) + 1), np.int8)
     np.add.at(depth, (scopes, values.searchsorted(starts)), 1)
     np.subtract.at(depth, (scopes, values.searchsorted(ends)), 1)
-    return depth[:, :-1].cumsum(1) > 0
+    holds = depth[:, :-1].cumsum(1) > 0
+
+    layout = layout_of(grammar)
+    for column, value in enumerate(values.tolist()):
+        for rule in layout.rules_at(passages, value):
+            if rule in numbers:
+                holds[numbers[rule], column] = True
+    by_name = {
+        rule.name: number for rule, number in numbers.items() if rule.name in ("RETRACTED", "CORRECTION")
+    }
+    retracted, corrections = holds[by_name["RETRACTED"]], holds[by_name["CORRECTION"]]
+    if retracted.any() or corrections.any():
+        retracted[find_retracted(passages, values, retracted, corrections)] = True
+    return holds
+
+
+def _beside_words(passages: Passages, rule: Rule) -> Iterator[tuple[int, int]]:
+    """From a cue to the end of its clause, and back to the result that a cue follows."""
+    string, grammar = passages.items.string, passages.grammar
+    for cue in passages.find(rule.words_before):
+        rest = grammar["REST_OF_CLAUSE"].match(string, cue.stop)
+        yield cue.start, rest.end() if rest else cue.stop
+    for cue in passages.find(rule.words_after):
+        if last := grammar["LAST_RESULT"].search(string, max(cue.start - 12, 0), cue.start):
+            yield last.span()
+
+
+@lru_cache(maxsize=8)
+def _numbers(grammar: Grammar) -> dict[Rule, int]:
+    return {rule: number for number, rule in enumerate(scope_rules(grammar))}
 
 
 @lru_cache(maxsize=8)
 def _finders(grammar: Grammar) -> list[tuple[int, int, Callable[[str], Iterator[re.Match[str]]]]]:
     return [
         (scope, choice.groups, choice.finditer)
-        for scope, name in enumerate(SCOPES)
-        for choice in grammar.choices(name)
+        for scope, rule in enumerate(scope_rules(grammar))
+        if rule.pattern
+        for choice in grammar.choices(rule.name)
     ]

@@ -20,9 +20,10 @@ from ..model.notes import LabelledNote
 from ..model.trainer import Settings, Trainer
 from ..model.training import fit_status, labels_of
 from ..rules.reader import Reader
+from ..rules.rulebook import our_rules
 from ..text.windows import Cues
 
-TRAINING_FOLDERS = ("echo_train", "notes_train", "extra_train")
+TRAINING_FOLDERS = ("echo_train", "notes_train", "extra_train", "whole_train")
 # These narratives dwell on rare wordings. They help status, but made the tagger guess on real prose.
 STATUS_FOLDER = "status_train"
 _FOLDS = 3
@@ -35,7 +36,12 @@ def train(notes: Sequence[LabelledNote], status_notes: Sequence[LabelledNote]) -
     rests = ([note for i, note in enumerate(notes) if i % _FOLDS != fold] for fold in range(_FOLDS))
     held_back = ((_fit(rest, status_notes), notes[fold::_FOLDS]) for fold, rest in enumerate(rests))
     trained_on = fingerprints(note.text for note in (*notes, *status_notes))
-    return replace(_fit(notes, status_notes), calibration=fit_calibration(held_back), trained_on=trained_on)
+    return replace(
+        _fit(notes, status_notes),
+        calibration=fit_calibration(held_back),
+        trained_on=trained_on,
+        rules_fingerprint=our_rules().fingerprint(),
+    )
 
 
 def _fit(notes: Sequence[LabelledNote], status_notes: Sequence[LabelledNote]) -> Model:

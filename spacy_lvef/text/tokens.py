@@ -65,6 +65,8 @@ def tokenize(pieces: Sequence[str]) -> tuple[Tokens, Indices]:
     goes_on = (kinds[1:] == kinds[:-1]) & (kinds[1:] < NEWLINE)
     goes_on |= (now == previous) & np.frombuffer(text.translate(_RULING), bool)[1:] & (kinds[1:] == SIGN)
     goes_on |= (now == ord(">")) & (previous == ord("-"))
+    is_small, is_capital = buffer - 97 < 26, buffer - 65 < 26  # a label glued to a value: "goodLVEF:"
+    goes_on[1:-2] &= ~(is_small[:-4] & is_small[1:-3] & is_capital[2:-2] & is_capital[3:-1] & is_capital[4:])
     cuts = (~goes_on).nonzero()[0] + 1
     cut_kinds = kinds.take(cuts[:-1])
     kept = (cut_kinds != SPACE).nonzero()[0]

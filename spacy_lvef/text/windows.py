@@ -11,12 +11,14 @@ from numpy.typing import NDArray
 
 from ..errors import LvefError
 from .characters import eight_bytes
+from .tables import GAP, LONGEST_ROW
 
 _ALONE, _HEAD, _NEAR = 1, 2, 4
 _PAIR_DISTANCE = 110  # characters between a head and the word that makes it a cue
 _SCAN_SIZE = 1 << 17  # bytes; the scan's arrays stay in the processor's cache
 # A window grows while percentages or table rows keep coming, and never ends inside a word.
 _REACH = re.compile(r"(?:[^%]{0,70}+%){0,12}(?:[^0-9]{0,22}+[0-9]++){0,24}\S{0,30}+(?:\s++\S{1,30}+){0,4}")
+_ROWS = re.compile(rf"(?:[^\n]{{0,{LONGEST_ROW}}}+\n(?=[^\n]{{0,{LONGEST_ROW}}}?(?:{GAP.pattern})))+[^\n]*")
 _LONGEST = 100_000  # characters in a window, which bounds memory
 _BREAKS = ("\n\n", "\n\r\n", ".\n", ".\r", ". ", "\n", "; ", ", ", "% ", " ")
 _REACH_BACK = 60
@@ -64,11 +66,15 @@ class Cues:
         windows: list[Window] = []
         for note, first, last in self._clusters(texts):
             text = texts[note]
+            if windows and windows[-1].note == note and last + self.after < windows[-1].end - _REACH_BACK:
+                continue  # the last window grew over it
             start, end = max(first - self.before, 0), last + self.after
             if start:
                 start = _WORD_REST.match(text, start, first).end()  # type: ignore[union-attr]
             reach = _REACH.match(text, max(end - _REACH_BACK, last))
             end = _WORD_REST.match(text, max(end, reach.end())).end()  # type: ignore[union-attr]
+            if text.find("\n\n", last, end) < 0 and (rows := _ROWS.match(text, end)):
+                end = rows.end()  # a header may stand any number of rows above
             if windows and windows[-1].note == note and start <= windows[-1].end:
                 _, start, earlier_end = windows.pop()
                 end = max(end, earlier_end)
@@ -102,10 +108,13 @@ class Cues:
         everything = np.frombuffer(text, np.uint8)
         places, keys = [], []
         for offset in range(0, len(text) - 8, _SCAN_SIZE):
-            letters = everything[offset : offset + _SCAN_SIZE + 8] | np.uint8(32)
+            piece = everything[offset : offset + _SCAN_SIZE + 8]
+            letters = piece | np.uint8(32)
             is_letter = letters - 97 < 26
             letters *= is_letter.view(np.uint8)
-            starts = (is_letter[1:-7] > is_letter[:-8]).nonzero()[0]
+            # A word starts after any other character, and at a capital after a small letter: "goodLVEF".
+            height = (piece - 65 < 26).view(np.uint8) + is_letter.view(np.uint8)
+            starts = (height[1:-7] > height[:-8]).nonzero()[0]
             words = eight_bytes(letters[1:])[starts]
             likely = openings.take(_opening(words)).nonzero()[0]
             places.append(starts[likely] + (offset + 1))

@@ -1,0 +1,86 @@
+"""The rules that read a note's structure: its title, headings, table headers and tick boxes."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from ..text.structure import Heading, Reach
+from .grammar import Grammar
+from .passages import Passages
+from .rule import Rule
+
+_NEVER_CLOSED = (Reach.COLUMN, Reach.ROW, Reach.PARENT, Reach.TITLE)
+_CONTEXT = 400  # characters on each side that `unless` reads at most
+_CACHED = 4096
+
+
+class Layout:
+    """Get one with `layout_of`."""
+
+    def __init__(self, grammar: Grammar) -> None:
+        rules = grammar.book.of("layout")
+        self._by_heading = [rule for rule in rules if rule.heading]
+        self._by_box = [rule for rule in rules if rule.box]
+        self._by_note = [rule for rule in rules if rule.anywhere]
+        self._named: dict[str, tuple[Rule, ...]] = {}
+        for rule in rules:
+            with grammar.faults_of(rule.name):
+                grammar.mask(rule.on or "RESULT"), grammar.symbol(rule.kind or "WORD")
+
+    def named_by(self, heading: Heading) -> tuple[Rule, ...]:
+        """The rules whose wording a heading has, wherever it stands."""
+        if (rules := self._named.get(heading.text)) is None:
+            if len(self._named) > _CACHED:
+                self._named.clear()
+            text = " ".join(heading.text.lower().split())
+            rules = tuple(rule for rule in self._by_heading if rule.heading_regex.search(text))
+            self._named[heading.text] = rules
+        return rules
+
+    def rules_at(self, passages: Passages, item: int) -> Iterator[Rule]:
+        """Those that hold at an item, nearest first.
+
+        A heading may end the sections above it, but never a list or table that it stands in.
+        """
+        place = passages.place(item)
+        if place.is_ticked is not None:
+            box = "ticked" if place.is_ticked else "unticked"
+            yield from (r for r in self._by_box if r.box == box and _fits(r, passages, item, place.line))
+        is_closed = False
+        for heading in place.headings:
+            if not (rules := self.named_by(heading)):
+                continue
+            for rule in rules:
+                is_open = heading.reach in _NEVER_CLOSED or not is_closed or rule.is_sites
+                if is_open and heading.reach in rule.reaches and _fits(rule, passages, item, place.line):
+                    yield rule
+            if heading.reach not in _NEVER_CLOSED and any(rule.ends_sections for rule in rules):
+                is_closed = True
+
+    def find_owners(self, passages: Passages) -> dict[int, Rule]:
+        """The unqualified mentions that the structure gives to another chamber or organ."""
+        owners = {}
+        last_note, of_note = -1, []
+        for item in passages.items.places("[ANY_EF ANY_FUNCTION]").tolist():
+            if (note := passages.where(item)[0]) != last_note:
+                last_note, text = note, passages.texts[note].lower()
+                of_note = [rule for rule in self._by_note if any(stem in text for stem in rule.anywhere)]
+            found = [rule for rule in self.rules_at(passages, item) if rule.kind]
+            found += [rule for rule in of_note if _fits(rule, passages, item, passages.place(item).block)]
+            if found and not passages.grammar.mask("LEFT_SIDE")[passages.grammar.symbol(found[0].kind)]:
+                owners[item] = found[0]
+        return owners
+
+
+@lru_cache(maxsize=8)
+def layout_of(grammar: Grammar) -> Layout:
+    return Layout(grammar)
+
+
+def _fits(rule: Rule, passages: Passages, item: int, around: tuple[int, int]) -> bool:
+    if not passages.items.is_a(rule.on or "RESULT", item):
+        return False
+    if not rule.unless:
+        return True
+    note, start, _ = passages.where(item)
+    text = passages.texts[note][max(around[0], start - _CONTEXT) : min(around[1], start + _CONTEXT)]
+    return not rule.unless_regex.search(text.lower())

@@ -1,0 +1,68 @@
+"""What only the spaces between tokens can tell: which points, dashes and figures are not what they seem."""
+
+from ..text.characters import DIGIT, LETTER
+from ..text.tokens import Tokens
+from .grammar import Grammar, Symbols
+
+
+def mark_by_spacing(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
+    _mark_inner_points(tokens, symbols, grammar)
+    _mark_codes(tokens, symbols, grammar)
+    _mark_dashes(tokens, symbols, grammar)
+    _mark_arrows(tokens, symbols, grammar)
+    _mark_unit_columns(tokens, symbols, grammar)
+
+
+def _mark_inner_points(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
+    """The points of `approx.`, `E.F.` and `. . . .` end no sentence."""
+    is_stop = grammar.mask("STOP")
+    points = is_stop.take(symbols).nonzero()[0]
+    before, after = symbols[points - 1], symbols[points + 1]
+    inner = grammar.mask("ABBREVIATION")[before] | is_stop[before] | is_stop[after]
+    inner &= ~grammar.mask("NORMAL")[before] | (tokens.kinds[points + 1] != LETTER)
+    symbols[points[inner]] = grammar.symbol("DOT")
+
+
+def _mark_dashes(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
+    """`LV - EF` is a label and not one name, and the table row `48%   -15%` holds no range."""
+    dashes = grammar.mask("DASH").take(symbols).nonzero()[0]
+    gaps, before = tokens.starts[dashes] - tokens.ends[dashes - 1], symbols[dashes - 1]
+    symbols[dashes[(gaps > 0) & grammar.mask("VENTRICLE_NAME")[before]]] = grammar.symbol("COLON")
+    cells = dashes[(gaps > 2) & grammar.mask("FIGURE_END")[before]]
+    symbols[cells] = grammar.symbol("DOT")
+    signs = cells[(tokens.ends[cells] == tokens.starts[cells + 1]) & (tokens.kinds[cells + 1] == DIGIT)]
+    symbols[signs + 1] = grammar.symbol("NUMBER")
+
+
+def _mark_arrows(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
+    """`35%>50%` is a change, and `35%   >50%` a value and its reference."""
+    signs = (tokens.head == ord(">")).nonzero()[0]
+    touching = tokens.starts[signs] == tokens.ends[signs - 1]
+    symbols[signs[touching & grammar.mask("FIGURE_END")[symbols[signs - 1]]]] = grammar.symbol("ARROW")
+
+
+def _mark_codes(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
+    """The figures of `I50.22`, `D10%`, `14:20` and `-18%` are no values, but those of `EF55` are."""
+    figures = grammar.mask("[TWO_DIGITS DECIMAL PROPORTION]").take(symbols).nonzero()[0]
+    figures = figures[tokens.starts[figures] == tokens.ends[figures - 1]]
+    before, earlier = symbols[figures - 1], symbols[figures - 2]
+    touches_earlier = tokens.starts[figures - 1] == tokens.ends[figures - 2]
+    in_name = (tokens.kinds[figures - 1] == LETTER) & ~grammar.mask("GLUED_TO_FIGURE")[before]
+    is_signed = grammar.mask("DASH")[before] & ~touches_earlier & grammar.mask("BEFORE_SIGN")[earlier]
+    symbols[figures[in_name | is_signed]] = grammar.symbol("CODE")
+
+    colons = grammar.mask("COLON").take(symbols).nonzero()[0]
+    is_time = grammar.mask("SMALL")[symbols[colons - 1]] & grammar.mask("SMALL")[symbols[colons + 1]]
+    is_time &= tokens.starts[colons + 1] - tokens.ends[colons - 1] == 1
+    is_time &= ~grammar.mask("PERCENT")[symbols[colons + 2]] & ~grammar.mask("SLASH")[symbols[colons - 2]]
+    symbols[colons[is_time] - 1] = symbols[colons[is_time] + 1] = grammar.symbol("CODE")
+
+
+def _mark_unit_columns(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
+    """A `%` in a column of its own is no part of the figure before it."""
+    signs = grammar.mask("PERCENT").take(symbols).nonzero()[0]
+    apart = (tokens.starts[signs] - tokens.ends[signs - 1] > 1) & (
+        tokens.ends[signs] - tokens.starts[signs] == 1
+    )
+    apart &= (tokens.starts[signs + 1] - tokens.ends[signs] > 1) | (tokens.kinds[signs + 1] != LETTER)
+    symbols[signs[apart & (tokens.kinds[signs - 1] == DIGIT)]] = grammar.symbol("DOT")

@@ -1,0 +1,25 @@
+"""Tick boxes, and the option that each one belongs to."""
+
+import re
+
+_BOX = re.compile(
+    r"(?P<ticked>\[[ _]{0,2}[xX*+✓✔√•][ _]{0,2}\]|\( ?[xX*✓•] ?\)|[☒☑✓✔✗✘■⊠◉]|_{1,3}[xX]_{1,3})"
+    r"|\[[ _]{0,3}\]|\([ _]{0,3}\)|[☐□▢◻○❏◯]"
+)
+_ANSWER = re.compile(r"\s*(?:yes|no|y|n|n/a|unknown)\b(?![ -][a-z])", re.IGNORECASE)
+_LAST_WORD_ANSWERS = re.compile(r"\b(?:yes|no|y|n)\W*$", re.IGNORECASE)
+_REACH = 200  # characters
+
+
+def is_ticked(text: str, start: int, end: int, offset: int) -> bool | None:
+    """Whether the option at `offset`, in the line from `start` to `end`, is ticked. None without a box."""
+    start, end = max(start, offset - _REACH), min(end, offset + _REACH)
+    if not (boxes := list(_BOX.finditer(text, start, end))):
+        return None
+    opening = text[start : boxes[0].start()].rstrip(" \t-.")
+    if opening and not opening.endswith((":", "?")) and not text[boxes[-1].end() : end].strip():
+        after = next((box for box in boxes if box.start() > offset), None)
+        is_answer = after and _LAST_WORD_ANSWERS.search(text, offset, after.start())
+        return None if is_answer or not after else bool(after["ticked"])
+    before = next((box for box in reversed(boxes) if box.end() <= offset), None)
+    return None if not before or _ANSWER.match(text, before.end()) else bool(before["ticked"])
