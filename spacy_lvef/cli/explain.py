@@ -61,7 +61,12 @@ def _outcome(verdict: "Verdict") -> str:
     span = verdict.span
     if isinstance(span, Measurement):
         bounds = dict.fromkeys(f"{bound:g}" for bound in (span.low, span.high) if bound is not None)
-        parts = [span.grade or f"{span.comparator or ''}{'-'.join(bounds)}%", span.status, span.method, span.date]
+        parts = [
+            span.grade or f"{span.comparator or ''}{'-'.join(bounds)}%",
+            span.status,
+            span.method,
+            span.date,
+        ]
         confidence = "" if span.confidence is None else f" (confidence {span.confidence:.2f})"
         return f"{span.label} {', '.join(filter(None, parts))}{confidence}"
     return span.label if span else f"passed over: {_why_not(verdict)}"
@@ -71,7 +76,9 @@ def _why_not(verdict: "Verdict") -> str:
     if not verdict.is_read:
         return "far from any word for the EF"
     if verdict.is_tagged:
-        return "no possible LVEF" if verdict.label else "no mention accounts for it, or it is no possible LVEF"
+        return (
+            "no possible LVEF" if verdict.label else "no mention accounts for it, or it is no possible LVEF"
+        )
     if cause := _PASSED_OVER.get(verdict.label or verdict.kind):
         return cause
     if verdict.label:
@@ -93,7 +100,8 @@ def _reasons(verdict: "Verdict") -> Iterator[str]:
         if verdict.is_status_by_rule:
             yield f"status: {_cite(deciding) if deciding else 'no rule marks it as anything else'}"
         elif deciding:
-            yield f"status: the weights, {'with' if deciding.status == status else 'against'} {_cite(deciding)}"
+            side = "with" if deciding.status == status else "against"
+            yield f"status: the weights, {side} {_cite(deciding)}"
         else:
             yield "status: the weights"
         if others := [rule.name for rule in verdict.scope_rules if rule is not deciding]:

@@ -19,7 +19,7 @@ _WORTH_A_LINE = "[ANY_MENTION RESULT DIGITS NO_VALUE]"
 
 @dataclass(frozen=True)
 class Verdict:
-    """One phrase, by stored offsets. `span` is what was reported there, and the rest is how that came about."""
+    """One phrase, by stored offsets. `span` is what was reported there, and the rest says why."""
 
     start: int
     end: int
@@ -44,7 +44,7 @@ class Verdict:
 
 def explain(text: str, model: Model) -> list[Verdict]:
     """In text order."""
-    verdicts = []
+    verdicts: list[Verdict] = []
     for passages in model.reader.portions([text]):
         reading = Reading()
         prediction = read_spans(passages, model, reading)
@@ -59,15 +59,22 @@ def explain(text: str, model: Model) -> list[Verdict]:
 
 def _phrases(passages: Passages, also: set[int]) -> Iterator[tuple[int, Verdict]]:
     items, ruling = passages.items, passages.ruling
-    chosen = sorted({*items.places(_WORTH_A_LINE).tolist(), *items.phrase_numbers.nonzero()[0].tolist(), *also})
+    chosen = sorted(
+        {*items.places(_WORTH_A_LINE).tolist(), *items.phrase_numbers.nonzero()[0].tolist(), *also}
+    )
     _, starts, ends = passages.locate_stored(items.firsts[chosen], items.firsts[1:][chosen])
     for item, start, end in zip(chosen, starts.tolist(), ends.tolist(), strict=True):
-        kind, label = passages.grammar.class_names[items.symbols[item]], (None, *RULE_LABELS)[ruling.labels[item]]
+        kind, label = (
+            passages.grammar.class_names[items.symbols[item]],
+            (None, *RULE_LABELS)[ruling.labels[item]],
+        )
         verdict = Verdict(start, end, passages.text_of(item), kind, phrase_rules=tuple(items.rules_of(item)))
         yield item, replace(verdict, label=label, label_rule=ruling.rules.get(item))
 
 
-def _verdicts(passages: Passages, model: Model, prediction: Prediction, spans: list[Span]) -> Iterator[Verdict]:
+def _verdicts(
+    passages: Passages, model: Model, prediction: Prediction, spans: list[Span]
+) -> Iterator[Verdict]:
     tagged, values = prediction
     of_token, by_start = passages.items.of_token, {span.start: span for span in spans}
     starts = passages.locate_stored(tagged.firsts, tagged.stops)[1].tolist()
@@ -80,8 +87,14 @@ def _verdicts(passages: Passages, model: Model, prediction: Prediction, spans: l
     timings = values.statuses.timings() if values else []
     overruled = set(by_unseen_rules(passages, model.tagger.rules)) if model.tagger else set()
     for item, verdict in _phrases(passages, set(of_token[tagged.firsts].tolist())):
-        is_by_rule = not model.tagger or item in overruled or (verdict.label in RULE_LABELS[4:] and item not in reported)
-        verdict = replace(verdict, span=reported.get(item), is_tagged=item in reported, is_label_by_rule=is_by_rule)
+        is_by_rule = (
+            not model.tagger
+            or item in overruled
+            or (verdict.label in RULE_LABELS[4:] and item not in reported)
+        )
+        verdict = replace(
+            verdict, span=reported.get(item), is_tagged=item in reported, is_label_by_rule=is_by_rule
+        )
         if values and (column := columns.get(item)) is not None:
             verdict = replace(
                 verdict,

@@ -93,7 +93,7 @@ class Statuses:
         return Decision(statuses, ranked[:, -1] - ranked[:, -2], is_bound)
 
     def _answer(self, scopes: _Flags) -> tuple[Indices, Indices, _Flags]:
-        """Each value's status by these scopes, the rule that gives it, and [status, value] what is allowed."""
+        """Each value's status by these scopes, the rule that gives it, and what is allowed, by status."""
         stated, ruled_out = self._meanings.statuses, self._meanings.ruled_out
         allowed = np.ones((len(STATUSES), len(self.values)), bool)
         for rule in (ruled_out != _NONE).nonzero()[0]:

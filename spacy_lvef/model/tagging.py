@@ -62,7 +62,7 @@ def by_unseen_rules(passages: Passages, known: Set[str]) -> list[int]:
 
 
 def _overrule(found: Tagged, passages: Passages, tagger: AnyTagger) -> Tagged:
-    """A rule that the tagger has never seen does just what it states, unless a span already takes in its item."""
+    """A rule that the tagger has never seen does just what it states. A wider span may stand."""
     if not (items := by_unseen_rules(passages, tagger.rules)):
         return found
     spans: list[tuple[int, int, str, float] | None] = list(zip(*found, strict=True))

@@ -15,13 +15,15 @@ from .tables import GAP, Row, find_rows
 
 _BLANK_LINES = re.compile(r"\n(?:[ \t]*\n)+")
 _LINE = re.compile(
-    r"(?P<indent>[ \t]*)(?P<mark>[-*•●◦▪#>]+ *(?=\D)|\(?(?:\d\d?|[a-z])[.)] +|(?:\[.{0,3}\]|\(.?\)|[☐☒☑□]) *)?"
+    r"(?P<indent>[ \t]*)(?P<mark>[-*•●◦▪#>]+ *(?=\D)|\(?(?:\d\d?|[a-z])[.)] +"
+    r"|(?:\[.{0,3}\]|\(.?\)|[☐☒☑□]) *)?"
     r"(?:(?P<label>[^\W_][^:%\n]{0,60}?) ?:(?!\d\d\b(?![%-])))?"
 )
 _LABEL = re.compile(
     r"(?:(?<=[.;,] )|(?<=  )|(?<=\t))([^\W\d_](?:[^:.;,%\s]| (?! )){0,48}):(?!\d\d\b(?![%-]))"
 )
 _TITLE = re.compile(r"\s{0,200}((?:[^\n]{1,100}(?:\n\s{0,40}|\Z)){1,3}|[^\n.]{0,80})")
+_FIGURE = re.compile(r"\d(?![dD]\b)")
 _DECORATION = " \t-=_*#~:"
 _LONGEST_HEADING = 70
 _LONGEST_LEAD_IN = 120  # characters kept of a line that others hang from
@@ -197,7 +199,9 @@ def _is_heading(line: str, opens_block: bool) -> bool:
         return len(line) <= _LONGEST_LEAD_IN
     if not 1 < len(line) <= _LONGEST_HEADING or line[-1] in ".,;" or "%" in line or ": " in line:
         return False
-    words = line.count(" ")
-    return (opens_block or (words < 5 and line.isupper()) or (words < 3 and line[0].isupper())) and not (
-        GAP.search(line) or (not opens_block and line[-1].isdigit())
+    if GAP.search(line):
+        return False
+    is_name = (
+        line.count(" ") < (5 if line.isupper() else 3) and line[0].isupper() and not _FIGURE.search(line)
     )
+    return opens_block or is_name

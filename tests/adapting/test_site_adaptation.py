@@ -74,7 +74,7 @@ def test_a_site_s_own_term_is_learnt_without_being_stored():
     assert min(after.values()) > 90
     no_ef = [from_marks(f"{words} {n}%.") for words in OTHER_MEASURES for n in (25, 45, 60)]
     assert sum(map(len, predict(adapted.model, no_ef))) <= len(no_ef) / 3
-    assert not adapted.model.reader.terms
+    assert not adapted.model.reader.site
     assert not adapted.model.reader.cues
 
 

@@ -9,7 +9,6 @@ from spacy_lvef.clinical.extractor import Extractor
 from spacy_lvef.labelled.formats.marks import read_marked
 from spacy_lvef.model.bundle import Model
 from spacy_lvef.rules.meanings import FINDING_STATUSES
-from spacy_lvef.rules.reader import Reader
 
 CASES = Path(__file__).parent / "cases"
 FIELDS = ("start", "end", "label", "of", "status", "low", "high")
@@ -51,11 +50,3 @@ def test_a_long_series_is_read_to_its_end(extractor):
     rows = "".join(f"  {year}-03-14    {20 + year % 30}%\n" for year in range(2001, 2021))
     (result,) = extractor([f"Serial LVEF:\n{rows}"])
     assert [m.low for m in result.measurements] == [20 + year % 30 for year in range(2001, 2021)]
-
-
-def test_a_site_adds_its_own_terms():
-    text = "Pump index of 35%. The squeeze is rubbish."
-    assert Extractor(Model())([text])[0].spans == ()
-    reader = Reader({"LVEF": ["pump index"], "LVSF": ["squeeze"], "QUAL": ["rubbish"]})
-    found = [(span.text, span.label) for span in Extractor(Model(reader))([text])[0].spans]
-    assert found == [("Pump index", "LVEF"), ("35%", "QUANT"), ("squeeze", "LVSF"), ("rubbish", "QUAL")]

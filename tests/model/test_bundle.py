@@ -15,6 +15,8 @@ from spacy_lvef.model.bundle import SHIPPED, Model
 from spacy_lvef.model.tagger import Interpolation
 from spacy_lvef.model.trainer import Adaptation, Settings, Trainer
 from spacy_lvef.rules.reader import Reader
+from spacy_lvef.rules.rulebook import our_rules
+from spacy_lvef.rules.site import SiteRules
 
 VERSION_1 = Path(__file__).parents[1] / "released" / "0.1.0" / "every_part.npz"
 NOTES = [
@@ -25,7 +27,7 @@ NOTES = [
 
 def small_model():
     """Uses every part of the format."""
-    reader = Reader({"LVEF": ["pump score"]})
+    reader = Reader(SiteRules.from_json({"terms.LVEF": ["pump score"]}))
 
     def fit(**adaptation):
         trainer = Trainer(["LVEF", "QUANT"], Settings(), Adaptation(**adaptation))
@@ -95,3 +97,14 @@ def test_bad_weights_give_one_line_with_the_file_and_the_cause(tmp_path, make, c
 def test_a_missing_model_is_named():
     with pytest.raises(LvefError, match="no_such_model: no such model"):
         Model.load("no_such_model")
+
+
+def test_the_shipped_weights_were_trained_on_these_rules():
+    """After a change to the rules, run `python -m spacy project run train-shipped`."""
+    assert Model.load().rules_fingerprint == our_rules().fingerprint()
+
+
+def test_a_model_that_learnt_no_status_uses_the_shipped_one():
+    shipped = Model.load()
+    assert Model.load(VERSION_1.with_name("adapted")).status is shipped.status
+    assert Model.from_bytes(Model(status=shipped.status).to_bytes()).status is shipped.status

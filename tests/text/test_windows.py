@@ -1,0 +1,29 @@
+import pytest
+
+from spacy_lvef.rules.reader import Reader
+from spacy_lvef.text.tokens import PADDING, tokenize
+from spacy_lvef.text.windows import Cues
+
+
+@pytest.mark.parametrize(
+    ("text", "tokens"),
+    [
+        ("LVEF=35-40%", "LVEF = 35 - 40 %"),
+        ("EF55,HR 0.45 .5 42,5", "EF 55 , HR 0.45 .5 42,5"),
+        ("EF.....58 20-->45%.2)", "EF ..... 58 20 --> 45 % . 2 )"),
+    ],
+)
+def test_tokens(text, tokens):
+    found, (origin,) = tokenize([text])
+    cuts = zip(found.starts[PADDING:-PADDING] - origin, found.ends[PADDING:-PADDING] - origin, strict=True)
+    assert [text[start:end] for start, end in cuts] == tokens.split()
+
+
+def test_windows_lie_around_cues_only():
+    filler = "Nothing of note here. " * 30
+    texts = ["Left leg before; renal function fine.", f"{filler}EF 35%. {filler}LV function fine. {filler}"]
+    first, second = Reader().windows(texts)
+    assert (first.note, second.note) == (1, 1)
+    assert "EF 35%" in texts[1][first.start : first.end]
+    assert "LV function" in texts[1][second.start : second.end]
+    assert Reader(cues=Cues()).windows(texts) == [(i, 0, len(text)) for i, text in enumerate(texts)]
