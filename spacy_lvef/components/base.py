@@ -20,6 +20,7 @@ from ..errors import LvefError
 from ..model.bundle import FILE_NAME, Model
 from ..model.features import PosTags
 from ..rules.meanings import MENTION_LABELS, VALUE_LABELS
+from ..rules.site import SiteRules
 from .annotations import SPANS_KEY, annotate
 from .reading import ReaderSettings
 from .scorer import score_spans
@@ -39,7 +40,7 @@ class LvefPipe(Pipe):
         self.extractor = Extractor(Model(), engine)
         model, fault = self.first_model(), None
         try:
-            model = _with_files(model, self.files)
+            model = with_files(model, self.files)
         except (LvefError, OSError) as error:
             # spaCy makes a pipe before it loads it, and a saved pipeline must load without these files.
             fault = f"The pipe {name!r}: {error}"
@@ -121,7 +122,7 @@ class LvefPipe(Pipe):
         record = Path(path) / _FILES_READ
         held = srsly.read_json(record) if record.exists() else {}
         new = {setting: file for setting, file in self.files.items() if held.get(setting) != file}
-        self.use(_with_files(Model.load(path), self.files if "model" in new else new))
+        self.use(with_files(Model.load(path), self.files if "model" in new else new))
         return self
 
 
@@ -135,5 +136,8 @@ class RulerPipe(LvefPipe):
         super().use(Model(model.reader))
 
 
-def _with_files(model: Model, files: dict[str, str]) -> Model:
-    return Model.load(files["model"]) if "model" in files else model
+def with_files(model: Model, files: dict[str, str]) -> Model:
+    """The model that the settings name, or else this one, with the rules that they name."""
+    if "model" in files:
+        model = Model.load(files["model"])
+    return model.with_rules(SiteRules.read(files["rules"])) if "rules" in files else model

@@ -6,11 +6,12 @@ from typing import Any
 from ..clinical.settings import QUALITY_THRESHOLD
 from ..learning.settings import MiraSettings
 
-FILE_SETTINGS = ("model",)
+FILE_SETTINGS = ("model", "rules")
 
 
 @dataclass(frozen=True, kw_only=True)
 class PipeSettings:
+    rules: str | None = None
     terms: dict[str, list[str]] = field(default_factory=dict)
     cues: dict[str, Any] | None = field(default_factory=dict)
     threshold: float = QUALITY_THRESHOLD

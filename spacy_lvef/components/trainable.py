@@ -19,7 +19,7 @@ from ..model.notes import LabelledNote
 from ..model.tagger import AnyTagger, Tagger
 from ..model.trainer import TARGET, Adaptation, Instance, LabelledSpan, Settings, Trainer
 from ..model.training import labels_of
-from .base import LvefPipe
+from .base import LvefPipe, with_files
 from .corpus import from_doc
 from .settings import TaggerSettings
 
@@ -72,7 +72,7 @@ class TaggerPipe(LvefPipe):
         status = next(model.status for model in (*sources, Model.load()) if model.status)
         reader = self.reading.reader(*(model.reader for model in sources))
         trained_on = frozenset(note for model in sources for note in model.trained_on)
-        self.use(Model(reader, status=status, trained_on=trained_on))
+        self.use(with_files(Model(reader, status=status, trained_on=trained_on), self.files))
         notes = self._notes(get_examples())
         self._start(sorted({*labels, *labels_of(notes)}), **adaptation)
 

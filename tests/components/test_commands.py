@@ -112,6 +112,14 @@ def test_a_config_with_only_our_reader_saves_no_note(root, paths, files_with, tm
     assert files_with(SURNAME, tmp_path) == []
 
 
+def test_a_sites_rules_are_trained_with_and_saved(root, paths, tmp_path):
+    rules = tmp_path / "site.toml"
+    rules.write_text('terms.LVEF = ["pump index"]')
+    train(root / "configs/prior.cfg", tmp_path, overrides={**paths, "components.lvef.rules": str(rules)})
+    rules.unlink()
+    assert spacy.load(tmp_path / "model-best")("Pump index 30%.")._.lvef[0].mention.text == "Pump index"
+
+
 def test_a_package_needs_the_plugin_and_has_no_patient_text(paths, python, files_with, tmp_path):
     python("-m", "spacy", "package", paths["paths.source_model"], tmp_path, "--name=lvef", "--build=wheel")
     (wheel,) = tmp_path.rglob("en_lvef-*.whl")

@@ -1,6 +1,8 @@
 import io
 import json
 import pickle
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -216,6 +218,51 @@ def test_a_missing_model_is_never_replaced_by_the_shipped_one():
     ):
         with pytest.raises(LvefError, match="no_such: no such model"):
             use()
+
+
+SITE_NOTE = "Per outside chart, pump index 30%."
+
+
+@pytest.fixture
+def rules(tmp_path):
+    path = tmp_path / "private_folder.toml"
+    path.write_text('terms.LVEF = ["pump index"]\nstatus.historical.before = ["per outside chart"]')
+    return path
+
+
+def statuses(nlp):
+    return [value.status for value in nlp(SITE_NOTE)._.lvef]
+
+
+@pytest.mark.parametrize("make", [host, partial(host, "lvef_ruler"), ours], ids=["host", "ruler", "ours"])
+@pytest.mark.parametrize("spoil", [Path.unlink, lambda path: path.write_text("ignore = ['pump index']")])
+def test_a_saved_pipeline_keeps_the_rules_that_it_had(make, spoil, rules, files_with, tmp_path):
+    nlp = make(rules=str(rules))
+    nlp.to_disk(tmp_path / "saved")
+    spoil(rules)
+    spacy.load(tmp_path / "saved").to_disk(tmp_path / "again")
+    from_bytes = spacy.util.load_model_from_config(nlp.config).from_bytes(nlp.to_bytes())
+    for copy in (nlp, spacy.load(tmp_path / "again"), from_bytes):
+        assert statuses(copy) == ["historical"]
+    assert next(extract([SITE_NOTE], model=tmp_path / "saved")).measurements == nlp(SITE_NOTE)._.lvef
+    assert bool(files_with("private_folder", tmp_path)) == (make is not ours)
+
+
+def test_rules_are_added_to_a_saved_or_a_named_model(rules, tmp_path):
+    saved = tmp_path / "saved"
+    ours().to_disk(saved)
+    assert statuses(spacy.load(saved)) == []
+    assert statuses(spacy.load(saved, config={"components.lvef.rules": str(rules)})) == ["historical"]
+    assert statuses(host(model=str(saved), rules=str(rules))) == ["historical"]
+
+
+@pytest.mark.parametrize("factory", ["lvef", "lvef_ruler", "lvef_tagger"])
+def test_nothing_is_read_or_trained_without_the_rules_that_were_named(factory, rules):
+    rules.write_text("term.LVEF = ['pump index']")
+    nlp = host(factory, rules=str(rules))
+    with pytest.raises(LvefError, match=r"private_folder\.toml, rule term\.LVEF"):
+        nlp.initialize()
+        nlp(SITE_NOTE)
 
 
 def test_the_shipped_model_and_the_threshold_are_saved(texts, tmp_path):
