@@ -36,7 +36,7 @@ def cautions(validation: Validation) -> Iterator[str]:
         if model.training_notes:
             yield (
                 f"{model.training_notes:,} of these {len(validation.notes):,} notes were training notes of "
-                f"{one_line(model.name)}, or are copies of them, so its scores are too high. "
+                f"{one_line(model.name)}, or are near copies of them, so its scores are too high. "
                 "Draw new notes with sample --exclude."
             )
     if not validation.weighting.is_fair:

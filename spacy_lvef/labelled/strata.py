@@ -7,10 +7,12 @@ could show no miss.
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import blake2b
+from math import inf
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..errors import LvefError
 from ..model.notes import LabelledNote
@@ -111,9 +113,14 @@ def weigh(notes: Sequence[LabelledNote]) -> Weighting:
     if not any("weight" in how for how in hows):
         return Weighting([1.0] * len(notes), {}, is_fair=not any(SAMPLE in note.meta for note in notes))
     for note, how in zip(notes, hows, strict=True):
-        _check(note, how, hows[0])
-    if not (sizes := hows[0].get("strata")):
-        weights = [float(how["weight"]) for how in hows]
+        if "weight" not in how:
+            raise _not_one_sample(note)
+    weights, all_sizes = zip(*map(_weight_and_sizes, notes), strict=True)
+    sizes = all_sizes[0]
+    for note, others in zip(notes, all_sizes, strict=True):
+        if others != sizes:
+            raise _not_one_sample(note)
+    if not sizes:
         lightest = min(weights)
         return Weighting([weight / lightest for weight in weights], {})
     names = list(map(stratum_of_labelled, notes))
@@ -124,18 +131,18 @@ def weigh(notes: Sequence[LabelledNote]) -> Weighting:
     )
 
 
-def _check(note: LabelledNote, how: dict[str, Any], first: dict[str, Any]) -> None:
-    if "weight" not in how or how.get("strata") != first.get("strata"):
-        raise LvefError(
-            f"Document {note.id}: the notes are not all from one random sample, so they can't be weighed "
-            "together. Evaluate each file on its own."
-        )
-    sizes = how.get("strata")
-    try:
-        is_whole = 0 < float(how["weight"]) < float("inf") and (
-            not sizes or (all(sizes[name] >= 0 for name in STRATA) and sizes[how["stratum"]] > 0)
-        )
-    except (LookupError, TypeError, ValueError):
-        is_whole = False
-    if not is_whole:
-        raise LvefError(f"Document {note.id}: its meta.{SAMPLE} has a damaged weight, stratum or strata.")
+def _weight_and_sizes(note: LabelledNote) -> tuple[float, dict[str, int]]:
+    how = note.meta[SAMPLE]
+    with suppress(LookupError, OverflowError, TypeError, ValueError):
+        weight = float(how["weight"])
+        sizes = {name: int(how["strata"][name]) for name in STRATA} if how.get("strata") else {}
+        if 0 < weight < inf and (not sizes or sizes[how["stratum"]] > 0):
+            return weight, sizes
+    raise LvefError(f"Document {note.id}: its meta.{SAMPLE} has a damaged weight, stratum or strata.")
+
+
+def _not_one_sample(note: LabelledNote) -> LvefError:
+    return LvefError(
+        f"Document {note.id}: the notes are not all from one random sample, so they can't be weighed "
+        "together. Evaluate each file on its own."
+    )

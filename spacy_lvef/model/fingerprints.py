@@ -8,7 +8,7 @@ import re
 import zlib
 from collections.abc import Collection, Iterable, Sequence
 
-# Saved models depend on these two as they are. No word that is also a name ("may", "he", "do") belongs here.
+# Saved models depend on these two as they are. Words that are common names ("may", "he") are left out.
 _COMMON_WORDS = """
     about after and are at be been before but by for from had has have her his if in is it no not now of on or
     she that there the this was were which with without
@@ -21,8 +21,9 @@ _KEPT = frozenset(_COMMON_WORDS.split())
 _DISTINCTIVE = 12  # an outline shorter than this is shared by unrelated notes, such as "The LVEF is 35%."
 
 
-def fingerprints(texts: Iterable[str]) -> frozenset[int]:
-    return frozenset(_fingerprint(outline) for outline in map(_outline, texts) if outline)
+def fingerprints(texts: Iterable[str], shortest: int = 1) -> frozenset[int]:
+    """`shortest` leaves out notes whose outlines have fewer parts."""
+    return frozenset(_fingerprint(outline) for outline in map(_outline, texts) if len(outline) >= shortest)
 
 
 def count_seen(texts: Sequence[str], trained_on: Collection[int]) -> int:

@@ -35,7 +35,8 @@ def train(notes: Sequence[LabelledNote], status_notes: Sequence[LabelledNote]) -
     """The model of all the notes, with its confidence calibrated by cross-validation."""
     rests = ([note for i, note in enumerate(notes) if i % _FOLDS != fold] for fold in range(_FOLDS))
     held_back = ((_fit(rest, status_notes), notes[fold::_FOLDS]) for fold, rest in enumerate(rests))
-    trained_on = fingerprints(note.text for note in (*notes, *status_notes))
+    # Any site has notes as short as "EF 35%".
+    trained_on = fingerprints((note.text for note in (*notes, *status_notes)), shortest=4)
     return replace(
         _fit(notes, status_notes),
         calibration=fit_calibration(held_back),

@@ -46,6 +46,13 @@ def test_rates_are_weighted_by_the_notes_that_were_reviewed(question):
     assert (found["recall"], found["gold"]) == (pytest.approx(100 * 80 / 180), 5)
 
 
+def test_a_file_s_own_weights_count_at_any_scale_and_in_quotes(question):
+    records = reviewed({"low": REVIEWED["low"]})
+    weights = ["0.01", 0.01, 0.01, 0.01, 0.06]
+    found = question([r | {"meta": {"sample": {"weight": w}}} for r, w in zip(records, weights, strict=True)])
+    assert found["ppv"]["estimate"] == pytest.approx(40) == found["precision"]
+
+
 def test_no_rate_rests_on_a_stratum_that_nobody_reviewed(question, cli):
     found = question(reviewed({**REVIEWED, "no_cue": []}))
     assert found["sensitivity"] is found["specificity"] is found["npv"] is None

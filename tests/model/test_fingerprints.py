@@ -29,4 +29,4 @@ def test_a_short_note_counts_only_among_other_training_notes():
 
 def test_the_shipped_model_knows_its_bundled_training_notes():
     notes = read_labelled(Path(__file__).parents[2] / "assets/corpus/echo_train")
-    assert count_seen([note.text for note in notes], Model.load().trained_on) == len(notes)
+    assert count_seen([note.text for note in notes], Model.load().trained_on) > 0.95 * len(notes)
