@@ -75,6 +75,12 @@ def test_a_model_does_not_differ_from_itself(question):
     assert all(gain["low"] < gain["estimate"] == 0 < gain["high"] for gain in found["difference"].values())
 
 
+@pytest.mark.parametrize("model", ["", "--ruler"])
+def test_a_site_s_rules_are_scored(question, save, model):
+    save("site.toml", '[terms]\nLVEF = ["Zorbex"]\n')
+    assert question(reviewed(), f"{model} --rules site.toml")["sensitivity"]["estimate"] == 100
+
+
 def test_notes_that_were_not_drawn_together_are_not_weighed_together(cli, save):
     save("mixed.jsonl", [*reviewed(), {"id": "odd", "text": "Ankle.", "spans": []}])
     assert "Document odd: the notes are not all from one random sample" in cli("evaluate mixed.jsonl").err
