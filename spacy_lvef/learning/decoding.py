@@ -4,7 +4,7 @@ Scores are [token, tag], with the sequences' tokens end to end. Transitions are 
 minus infinity where illegal. Every sequence has tag 0 before and after it.
 """
 
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -102,9 +102,22 @@ def with_zero_tag(gains: Scores) -> Scores:
 
 
 def best_path(gains: Scores, transitions: Scores) -> Indices:
-    """Viterbi for one sequence, over its contested tokens alone."""
+    """Viterbi for one sequence, over its contested tokens alone. For so few, a lattice costs too much."""
+    if len(gains) == 1:
+        return (with_zero_tag(gains) + transitions[0] + transitions[:, 0]).argmax(1)
     tags = np.zeros(len(gains), np.intp)
     tokens, lengths = contested(gains, transitions)
-    if len(tokens):
-        tags[tokens] = Lattice(lengths).viterbi(with_zero_tag(gains[tokens]), transitions)
+    scores, path = list(with_zero_tag(gains.take(tokens, axis=0))), []
+    leaving, every = transitions.T.copy(), np.arange(len(transitions))
+    for first, stop in pairwise(accumulate(lengths.tolist(), initial=0)):
+        best, pointers = scores[first] + transitions[0], []
+        for own in scores[first + 1 : stop]:
+            arriving = leaving + best
+            pointers.append(arriving.argmax(1))
+            best = own + arriving[every, pointers[-1]]
+        run = [int((best + leaving[0]).argmax())]
+        for pointer in reversed(pointers):
+            run.append(pointer.item(run[-1]))
+        path += reversed(run)
+    tags[tokens] = path
     return tags

@@ -9,6 +9,8 @@ from .arrays import Indices
 from .decoding import best_path
 from .weights import N_SLOTS, NO_FEATURE, RESERVED, Slots, Weights
 
+_GOLD_AND_PREDICTED = np.array([[0], [1]])
+
 
 class Mira:
     """On a wrong prediction, make the smallest change that puts the gold tags ahead by their loss.
@@ -25,7 +27,7 @@ class Mira:
     ) -> None:
         self._illegal = np.where(legal, 0, -np.inf).astype(np.float32)
         self._cap, self._margin = cap, margin
-        self._transition_slots = np.arange(1, len(legal) + 1)
+        self._transition_slots = np.arange(1, len(legal) + 1)[None]
         self._row_of = np.zeros(N_SLOTS * copies, np.int32)
         self._slots = [np.array([NO_FEATURE])]  # of each row; row 0 stays zero
         self._n_rows = 1
@@ -42,26 +44,23 @@ class Mira:
         like[n_tags:] = 0  # a new tag starts just behind tag 0, so it wins nowhere until it is learnt
         transitions = np.nan_to_num(weights.transitions, neginf=0)[like][:, like]
         transitions[:, n_tags:] -= 0.01
-        rows = self._rows(self._transition_slots)
+        rows = self._rows(self._transition_slots[0])
         self._weights[rows] = transitions
 
     def learn(self, features: Slots, gold: Indices, copies: Sequence[int] = (0,), weight: float = 1) -> int:
         """One step on one sequence of [feature, token] slots, scaled by `weight`. Returns the loss."""
-        shifts = np.array(copies) * N_SLOTS
-        if len(copies) > 1:
+        transition_slots = self._transition_slots
+        if tuple(copies) != (0,):
+            shifts = np.array(copies) * N_SLOTS
             features = np.concatenate([features + shift * (features != NO_FEATURE) for shift in shifts])
-        transition_slots = self._transition_slots + shifts[:, None]
-        scores = self._weights.take(self._row_of.take(features), axis=0).sum(0)
-        transitions = self._weights.take(self._row_of.take(transition_slots), axis=0).sum(0) + self._illegal
+            transition_slots = transition_slots + shifts[:, None]
+        scores, transitions = self._sum(features), self._sum(transition_slots) + self._illegal
         if self._margin:
             scores[np.arange(len(gold)), gold] -= self._margin
         predicted = best_path(scores[:, 1:] - scores[:, :1], transitions)
         wrong = (predicted != gold).nonzero()[0]
         if len(wrong):
-            ought, did = (
-                _fired(features[:, wrong], tags, wrong, transition_slots) for tags in (gold, predicted)
-            )
-            self._update(ought, did, len(wrong), weight)
+            self._update(_fired(features, np.array([gold, predicted]), wrong, transition_slots), len(wrong), weight)
         self._steps += 1
         return len(wrong)
 
@@ -82,9 +81,15 @@ class Mira:
         kept = (slots >= RESERVED) & gains.any(1)
         return Weights(slots[kept].astype(np.int32), gains[kept], transitions)
 
-    def _update(self, gold: Indices, predicted: Indices, loss: int, weight: float) -> None:
-        cells, places = np.unique(np.concatenate([gold, predicted]), return_inverse=True)
-        difference = np.bincount(places, np.repeat([1.0, -1.0], len(gold)))
+    def _sum(self, slots: np.ndarray) -> NDArray[np.float32]:
+        return np.add.reduce(self._weights.take(self._row_of.take(slots), axis=0))
+
+    def _update(self, fired: Indices, loss: int, weight: float) -> None:
+        # The lowest bit tells the prediction's cells from the gold's, so that one sort counts both.
+        marked = np.sort(fired * 2 + _GOLD_AND_PREDICTED, axis=None)
+        cells = marked >> 1
+        firsts = np.concatenate([[True], cells[1:] != cells[:-1]]).nonzero()[0]
+        cells, difference = cells[firsts], np.add.reduceat(1.0 - 2 * (marked & 1), firsts)
         slots, tags = np.divmod(cells, len(self._illegal))
         changed = (difference != 0) & (slots != NO_FEATURE)
         if not changed.any():
@@ -97,7 +102,10 @@ class Mira:
 
     def _rows(self, slots: np.ndarray) -> Slots:
         """The rows of these slots, made where they are missing."""
-        new = np.unique(slots[self._row_of.take(slots) == 0])
+        rows = self._row_of.take(slots)
+        if rows.all():
+            return rows
+        new = np.unique(slots[rows == 0])
         self._row_of[new] = np.arange(self._n_rows, self._n_rows + len(new))
         self._slots.append(new)
         self._n_rows += len(new)
@@ -110,9 +118,11 @@ class Mira:
         return self._row_of.take(slots)
 
 
-def _fired(features: Slots, tags: Indices, wrong: Indices, transition_slots: Indices) -> Indices:
-    """slot · n_tags + tag, for the features of the wrong tokens and for every transition."""
+def _fired(features: Slots, paths: Indices, wrong: Indices, transition_slots: Indices) -> Indices:
+    """For each path, slot · n_tags + tag, of the wrong tokens' features and of every transition."""
     n_tags = transition_slots.shape[1]
-    path = np.concatenate([[0], tags, [0]])
-    emissions = features.astype(np.intp) * n_tags + tags[wrong]
-    return np.concatenate([emissions.ravel(), (transition_slots[:, path[:-1]] * n_tags + path[1:]).ravel()])
+    closed = np.zeros((len(paths), 1, paths.shape[1] + 2), np.intp)
+    closed[:, 0, 1:-1] = paths
+    emissions = features.take(wrong, axis=1).astype(np.intp) * n_tags + closed.take(wrong + 1, axis=2)
+    moves = (transition_slots[:, :1] + closed[..., :-1]) * n_tags + closed[..., 1:]
+    return np.concatenate([cells.reshape(len(paths), -1) for cells in (emissions, moves)], axis=1)
