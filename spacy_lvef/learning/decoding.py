@@ -107,7 +107,8 @@ def best_path(gains: Scores, transitions: Scores) -> Indices:
         return (with_zero_tag(gains) + transitions[0] + transitions[:, 0]).argmax(1)
     tags = np.zeros(len(gains), np.intp)
     tokens, lengths = contested(gains, transitions)
-    scores, path = list(with_zero_tag(gains.take(tokens, axis=0))), []
+    scores = list(with_zero_tag(gains.take(tokens, axis=0)))
+    path: list[int] = []
     leaving, every = transitions.T.copy(), np.arange(len(transitions))
     for first, stop in pairwise(accumulate(lengths.tolist(), initial=0)):
         best, pointers = scores[first] + transitions[0], []

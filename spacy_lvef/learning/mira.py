@@ -60,7 +60,8 @@ class Mira:
         predicted = best_path(scores[:, 1:] - scores[:, :1], transitions)
         wrong = (predicted != gold).nonzero()[0]
         if len(wrong):
-            self._update(_fired(features, np.array([gold, predicted]), wrong, transition_slots), len(wrong), weight)
+            fired = _fired(features, np.array([gold, predicted]), wrong, transition_slots)
+            self._update(fired, len(wrong), weight)
         self._steps += 1
         return len(wrong)
 
