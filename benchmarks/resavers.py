@@ -6,11 +6,11 @@ import textwrap
 from collections.abc import Callable, Iterator
 from html import escape
 from html.entities import codepoint2name
-from itertools import groupby
+from itertools import groupby, pairwise, zip_longest
 
 _EMPHASIS = re.compile(r"(^[A-Z][A-Za-z /]{1,30}:|\d+(?:\.\d+)?%?|\b[A-Z]{3,}\b)")
-_COLUMN_GAP = re.compile(r"\t|(?<=\S)   +")
-_DATE = re.compile(r"\b(\d\d?)/(\d\d?)/(\d{4})\b")
+_COLUMN_GAP = re.compile(r"\S   +\S")
+_DATE = re.compile(r"\b(0?\d|1[0-2])/(\d\d?)/(\d{4})\b")
 _DOCTOR = re.compile(r"(?<=Dr\. )[A-Z][a-z]+")
 
 
@@ -27,11 +27,15 @@ def _styled(line: str, plain: Callable[[str], str], emphasis: str) -> str:
 
 
 def _lines_and_tables(text: str) -> Iterator[str | list[list[str]]]:
-    """Two or more lines with the same number of columns are a table."""
-    for columns, group in groupby(text.split("\n"), lambda line: len(_COLUMN_GAP.split(line.rstrip()))):
+    """Lines that are all blank in the same places are a table's rows."""
+    for has_gap, group in groupby(text.split("\n"), lambda line: bool(_COLUMN_GAP.search(line))):
         lines = list(group)
-        if columns > 1 and len(lines) > 1:
-            yield [[cell.strip() for cell in _COLUMN_GAP.split(line.rstrip())] for line in lines]
+        blank = "".join(
+            "x" if "".join(column).strip() else " " for column in zip_longest(*lines, fillvalue=" ")
+        )
+        cuts = [0, *(gap.end() for gap in re.finditer("(?<=x)  +(?=x)", blank)), len(blank)]
+        if has_gap and len(lines) > 1 and len(cuts) > 2:
+            yield [[line[start:end].strip() for start, end in pairwise(cuts)] for line in lines]
         else:
             yield from lines
 

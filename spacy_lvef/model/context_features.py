@@ -84,7 +84,7 @@ class Surroundings:
     def layout(self) -> Iterator[tuple[str, Hashes]]:
         tokens, bounds = self.passages.tokens, self.firsts.take(self._with_next)
         starts = tokens.starts.take(bounds)
-        gaps = starts - tokens.ends.take(bounds - 1)
+        gaps = tokens.gaps(bounds)
         yield "gap", ROWS[:2] + (gaps > 0) + (gaps > 2)
         yield "first character", (tokens.buffer.take(starts[0]) | 32).astype(np.uint64)
 

@@ -25,7 +25,9 @@ def settle_lines(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> tuple[To
     unfinished |= grammar.mask("DASH")[before] & grammar.mask("FIGURE_END")[symbols[ends - 2]]
     unfinished |= grammar.mask("ADJECTIVE")[before] & grammar.mask("BEFORE_ADJECTIVE")[symbols[ends - 2]]
     wrapped = unfinished | (_is_full(tokens, symbols, ends, grammar) & ~_opens_item(symbols, ends, grammar))
-    dropped = repeated | (~blank_next & (wrapped | grammar.mask("STOP")[before]))
+    at_edge = grammar.mask("EDGE")[before] | grammar.mask("EDGE")[after]
+    at_edge |= blank_next & grammar.mask("EDGE")[symbols[ends + 2]]
+    dropped = repeated | at_edge | (~blank_next & (wrapped | grammar.mask("STOP")[before]))
     symbols[ends[blank_next]] = grammar.symbol("PARAGRAPH")
     keep = np.ones(len(symbols), bool)
     keep[ends[dropped]] = False
@@ -39,7 +41,7 @@ def _is_full(tokens: Tokens, symbols: Symbols, ends: Indices, grammar: Grammar) 
     limits = (is_edge | (symbols == grammar.symbol("BREAK"))).nonzero()[0]
     firsts = limits[limits.searchsorted(ends) - 1] + 1
     widths = tokens.ends[ends - 1] - tokens.starts[firsts]
-    columns = (tokens.starts[1:] - tokens.ends[:-1] > 2).nonzero()[0]
+    columns = (tokens.gaps(np.arange(1, len(tokens))) > 2).nonzero()[0]
     prose = columns.searchsorted(firsts) >= columns.searchsorted(ends - 1)
     windows = is_edge.nonzero()[0].searchsorted(ends)
     widest = np.zeros(windows[-1] + 1, np.intp)

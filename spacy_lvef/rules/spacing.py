@@ -26,7 +26,7 @@ def _mark_inner_points(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> No
 def _mark_dashes(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
     """`LV - EF` is a label and not one name, and the table row `48%   -15%` holds no range."""
     dashes = grammar.mask("DASH").take(symbols).nonzero()[0]
-    gaps, before = tokens.starts[dashes] - tokens.ends[dashes - 1], symbols[dashes - 1]
+    gaps, before = tokens.gaps(dashes), symbols[dashes - 1]
     symbols[dashes[(gaps > 0) & grammar.mask("VENTRICLE_NAME")[before]]] = grammar.symbol("COLON")
     cells = dashes[(gaps > 2) & grammar.mask("FIGURE_END")[before]]
     symbols[cells] = grammar.symbol("DOT")

@@ -66,13 +66,6 @@ def _kind_table() -> Bytes:
     return table
 
 
-_MARKUP = re.compile(
-    r"[&<](?:(?<=&)(?:lt|gt|le|ge|nbsp);|(?<=<)/?(?:b|i|u|p|br|em|strong|span|div|li|td|th|tr) ?/?>)",
-    re.IGNORECASE,
-)
-_MARKUP_MEANS = {"&lt": "<", "&gt": ">", "&le": "≤", "&ge": "≥"} | dict.fromkeys(
-    ["<br", "<p>", "<li", "<tr"], "\n"
-)
 _LETTER_FOR_ZERO = re.compile(rb"o(?<=[0-9]o)(?![a-z/])")
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _FOLD = _fold_table()
@@ -81,12 +74,7 @@ KINDS = _kind_table().tobytes()  # a table for bytes.translate
 
 
 def fold(text: str) -> Bytes:
-    if "&" in text or "<" in text:  # `<b>25%` must not read as more than 25
-        text = _MARKUP.sub(
-            lambda markup: _MARKUP_MEANS.get(markup[0][:3].lower(), "").ljust(len(markup[0])), text
-        )
-    # A CRLF is one line end, and still two characters.
-    codes = np.frombuffer(text.replace("\r\n", " \n").encode("utf-32-le", "surrogatepass"), "<u4")
+    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
     folded = _FOLD.take(codes, mode="clip")
     # Scanned and mistyped text has "2O-25%", which must not read as 25.
     for slip in _LETTER_FOR_ZERO.finditer(folded.tobytes().lower()):

@@ -16,6 +16,7 @@ Hashes = NDArray[np.uint64]
 Indices = NDArray[np.intp]
 
 PADDING = 4  # edge tokens around each window: no feature reaches from one window into the next
+_TAB_WIDTH = 4
 _MARGIN = " " * 8
 _FIRST_BYTES = np.array([(1 << 8 * n) - 1 for n in range(9)], np.uint64)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -38,6 +39,11 @@ class Tokens:
 
     def __len__(self) -> int:
         return len(self.starts)
+
+    def gaps(self, chosen: Indices) -> Indices:
+        """How wide the space before each is. A tab parts columns, as a run of spaces does."""
+        starts = self.starts.take(chosen)
+        return starts - self.ends.take(chosen - 1) + _TAB_WIDTH * (self.buffer.take(starts - 1) == ord("\t"))
 
     def select(self, chosen: Indices) -> "Tokens":
         columns = self.starts, self.ends, self.kinds, self.head, self.tail, self.words

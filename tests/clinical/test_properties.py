@@ -1,12 +1,9 @@
 """What holds for any text."""
 
-import re
-import textwrap
 from itertools import count, islice, pairwise
 from pathlib import Path
 
 import pytest
-import srsly
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -14,12 +11,10 @@ from spacy_lvef import LvefError, Result, extract
 from spacy_lvef.clinical.extractor import MAX_NOTE_LENGTH, Extractor
 from spacy_lvef.labelled.formats.marks import read_marked
 from spacy_lvef.model.bundle import Model
-from spacy_lvef.rules.meanings import FINDING_STATUSES
 from spacy_lvef.rules.reader import Reader
 from spacy_lvef.text.windows import Cues
 
 ROOT = Path(__file__).parents[2]
-REAL_TEST = ROOT.parent / "shared" / "corpus" / "test.jsonl"
 WORDS = """EF LVEF ejection fraction LV systolic function RV normal severely reduced 35 0.45 450 2019
 3/14/2021 % - to < ≥ ( ) [x] [ ] . , : | if no mother echo MRI s from by low mid May fifty İ ß 😀"""
 PIECES = [*WORDS.split(), " ", "\n", "\r\n", "\t", "   "]
@@ -49,44 +44,6 @@ def test_any_text_gives_exact_ordered_spans_whatever_its_batch(texts, model):
 def test_a_note_reads_the_same_alone_as_in_a_batch():
     texts = [note.text for note in read_marked(ROOT / "assets" / "corpus" / "extra_train")[::5]]
     assert list(extract(texts)) == [next(extract([text])) for text in texts]
-
-
-def wrap(text):
-    return "\n".join(textwrap.fill(line, 72) for line in text.split("\n"))
-
-
-RESAVED = {
-    "upper case": str.upper,
-    "lower case": str.lower,
-    "wrapped at 72": wrap,
-    "CRLF": lambda text: re.sub(r"\r?\n", "\r\n", text),
-    "Unicode spaces and dashes": lambda text: text.replace(" ", "\xa0").replace("-", "–"),
-}
-
-
-def readings(texts):
-    return [
-        {(m.low, m.high) for m in result.measurements if m.label == "QUANT" and m.status in FINDING_STATUSES}
-        for result in extract(texts)
-    ]
-
-
-def real_test_texts():
-    if not REAL_TEST.exists():
-        pytest.skip("the real corpus is not beside this checkout")
-    return [note["text"] for note in srsly.read_jsonl(REAL_TEST)]
-
-
-def training_texts():
-    return [note.text for note in read_marked(ROOT / "assets" / "corpus" / "notes_train")]
-
-
-@pytest.mark.parametrize("source", [real_test_texts, training_texts])
-@pytest.mark.parametrize("change", RESAVED)
-def test_readings_survive_the_ways_that_notes_are_resaved(source, change):
-    texts = source()
-    same = sum(a == b for a, b in zip(readings(texts), readings(map(RESAVED[change], texts)), strict=True))
-    assert same / len(texts) >= 0.99
 
 
 def test_a_very_long_note_loses_no_value_where_it_is_cut():

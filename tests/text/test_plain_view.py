@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from spacy_lvef.text.plain import may_hide_words, plain_view
 
 UNCHANGED = [
+    "Echo today shows a dilated ventricle with poor function, LVEF 25%\nFEV1 45%\nsats 90%",
     "EF <35% in May and >50% now",
     "EF <normal and RVEF >50%\nDone",
     "EF <normal, p=0.05, and RVEF >50%",
@@ -51,7 +52,17 @@ SPACING = [
         "Results\n LVEF  58  11/19/2024\n LVEF  35  06/22/2020",
     ),
     ("Date      LVEF  1/5/2020  60%  2/5/2020  45%", "Date      LVEF\n1/5/2020  60%\n2/5/2020  45%"),
-    ("Volumes        LV    RV  EF    55    30", "Volumes        LV    RV\nEF    55    30"),
+    ("Volumes   LV    RV  EF       55    30", "Volumes   LV    RV\nEF       55    30"),
+]
+WRAPS = [
+    (
+        "Right ventricle: the chamber is dilated and by volumes its ejection\nfraction is 29%.\nLVEF: 55%",
+        "Right ventricle: the chamber is dilated and by volumes its ejection fraction is 29%.\nLVEF: 55%",
+    ),
+    (
+        "* EF WAS 30% HERE; REPEAT IN 90 DAYS AND REFER TO EP IF STILL UNDER\n35%\n* TSAT 9%",
+        "* EF WAS 30% HERE; REPEAT IN 90 DAYS AND REFER TO EP IF STILL UNDER 35%\n* TSAT 9%",
+    ),
 ]
 HTML = [
     ('LVEF: <span class="a" title="EF > 50%">25%</span>', "LVEF: 25%"),
@@ -123,7 +134,7 @@ MARKS = [
     ("Echo [**2150-3-14**]", "Echo 2150-3-14"),
     ("EF [NUMBER_35], <DATE_TIME>, {{AGE}}, **DATE[Mar 35], [REDACTED]", "EF ___, ___, ___, ___, ___"),
 ]
-CASES = ESCAPES + SPACING + HTML + XML + RTF + DAMAGE + MARKS
+CASES = ESCAPES + SPACING + WRAPS + HTML + XML + RTF + DAMAGE + MARKS
 
 
 @pytest.mark.parametrize("text", UNCHANGED)

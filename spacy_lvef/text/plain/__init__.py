@@ -11,6 +11,7 @@ from .markup import is_xml, read_markup
 from .rtf import read_rtf
 from .spacing import end_lines, even_spaces, undo_double_spacing
 from .view import PlainView
+from .wraps import undo_wraps
 
 __all__ = ["PlainView", "may_hide_words", "plain_view"]
 
@@ -25,6 +26,7 @@ _STEPS = (
     blank_marks,
     restore_lines,
     undo_double_spacing,
+    undo_wraps,
 )
 
 

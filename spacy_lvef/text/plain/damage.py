@@ -35,9 +35,10 @@ _REMAINS = {"â¥": "≥", "â¤": "≤", "â?¥": "≥", "â?¤": "≤", 'â€
 _PERCENTAGE = r"(?= ?\d\d(?:\.\d)? ?%)"
 _REMAIN = re.compile(f"({'|'.join(map(re.escape, _REMAINS))}|³(?<!m³){_PERCENTAGE}|£{_PERCENTAGE}|\xad)")
 _REMAINS |= {"³": "≥", "£": "≤"}  # the Symbol font's, in any other font
-_SUSPECT = re.compile("[ÂÃÎâï‚¬√Γ³£\xad\uf000-\uf0ff]")
 
-_LOST_SIGNS = "?¿\ufffd\x1aâûñ\xad"
+_LOST_SIGNS = "?¿\ufffdâûñ\xad"
+_SUSPECT = re.compile(f"[ÂÃÎï‚¬√Γ³£\uf000-\uf0ff{_LOST_SIGNS}]")
+_ASCII = bytes(range(128))
 _LOST = re.compile(rf"[{_LOST_SIGNS}](?:(?<=[\d%].)|(?<=[\d%] .))[{_LOST_SIGNS}]{{0,2}}+(?= ?\d|%)")
 _LOST_IN_ASCII = re.compile(r"\?(?:(?<=[\d%].)|(?<=[\d%] .))\?{0,2}+(?= ?\d|%)")  # a quicker search
 _NUMBER_BEFORE = re.compile(r"(\d+(?:\.\d+)?) ?%?( ?)\Z")
@@ -45,18 +46,19 @@ _NUMBER_AFTER = re.compile(r"( ?)(\d{1,4}(?:\.\d{1,4})?)")
 
 
 def mend_signs(view: PlainView) -> None:
-    if view.text.isascii():
-        if "?" in view.text:
-            view.edit(_lost_signs(view.text, _LOST_IN_ASCII))
-        return
-    if is_suspect := _SUSPECT.search(view.text):
+    is_suspect = not view.text.isascii() and _SUSPECT.search(_beyond_ascii(view.text))
+    if is_suspect:
         for misreading in _MISREADINGS:
             if any(first in view.text for first in misreading.firsts):
                 view.replace(misreading.pattern, misreading.mend)
-    if any(sign in view.text for sign in _LOST_SIGNS):
         view.edit(_lost_signs(view.text, _LOST))
-    if is_suspect:
         view.replace(_REMAIN, lambda remain: _REMAINS.get(remain, ""))
+    elif "?" in view.text:
+        view.edit(_lost_signs(view.text, _LOST_IN_ASCII))
+
+
+def _beyond_ascii(text: str) -> str:
+    return text.encode("utf-8", "ignore").translate(None, _ASCII).decode()
 
 
 def _lost_signs(text: str, pattern: re.Pattern[str]) -> Iterator[Edit]:

@@ -11,6 +11,7 @@ _RETURN = re.compile(r"(\r\r?\n)")
 _RARE_IN_ASCII = (("\r", "\n"), ("\v", "\n"), ("\f", "\n"))
 _RARE = (*_RARE_IN_ASCII, *((end, "\n") for end in "\x85\u2028\u2029¶"), ("\xa0", " "))
 _DOUBLE_END = re.compile(r"(\n[ \t]*+\n)")
+_DOUBLE_SPACED = re.compile(r"\n*+(?:[^\n]*+\n[ \t]*+\n)++[^\n]*+\n?")
 
 
 def end_lines(view: PlainView) -> None:
@@ -27,14 +28,10 @@ def even_spaces(view: PlainView) -> None:
 
 def undo_double_spacing(view: PlainView) -> None:
     """A blank line after every line may only part paragraphs. Then those after a sentence stay."""
-    text = view.text
-    first_end = text.find("\n", 2)
-    if first_end < 0 or not _DOUBLE_END.match(text, first_end):
+    if not _DOUBLE_SPACED.fullmatch(view.text):
         return
-    old = _DOUBLE_END.split(text)
+    old = _DOUBLE_END.split(view.text)
     lines = [line.strip() for line in old[::2]]
-    if any("\n" in line for line in lines) or any(line[:1] == "\n" for line in old[2:-1:2]):
-        return
     is_finished = [line.endswith((".", '."', ".)")) for line in lines[:-1]]
     is_sure = "" in lines[1:-1] or (
         max(map(len, lines)) <= LONGEST_WRAP and 3 * sum(is_finished) <= 2 * len(is_finished)

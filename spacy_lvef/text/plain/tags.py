@@ -24,7 +24,7 @@ PARAGRAPHS = _names("p paragraph")
 HEADINGS = _names("h1 h2 h3 h4 h5 h6 hr")
 LINES = _names(
     """address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure
-    footer form header html item legend li list main nav ol pre section table title ul w:p"""
+    footer form header html legend li list main nav ol pre section table title ul w:p"""
 )
 _INLINE = _names(
     """a abbr b base big button cite col colgroup content del em font head i img input ins kbd link linkhtml

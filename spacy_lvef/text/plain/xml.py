@@ -11,7 +11,7 @@ from .view import Edit, PlainView
 
 _LINE, _BLANK_LINE = "<div>", "<hr>"
 _INNER_WORD = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{3})|[_.]|-(?=[A-Za-z])")
-_SPACE = re.compile(r"\s*+")
+_SPACE = re.compile(r"\s*+(?=<|\Z)|(?:[ \t]*+\n)*+")  # but not the indentation of text
 
 
 def _any_of(names: str) -> re.Pattern[str]:
