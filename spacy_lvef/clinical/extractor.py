@@ -8,7 +8,7 @@ from ..model.bundle import Model
 from ..model.features import PosTags
 from ..rules.site import SiteRules
 from .measurements import Reading, read_spans
-from .quotes import clues_of, quotes_of
+from .quotes import quotes_of
 from .records import NOTHING, Measurement, Result
 from .settings import DEFAULTS, QUALITY_THRESHOLD, DateOrder, Settings
 from .summary import summarize
@@ -32,13 +32,13 @@ class Extractor:
         """One batch."""
         if max(map(len, texts), default=0) > MAX_NOTE_LENGTH:
             raise LvefError(f"A note is {_TOO_LONG}.")
-        reader, reading = self.model.reader, Reading()
+        reader, reading = self.model.reader, Reading(date_order=self.settings.date_order)
         for passages in reader.portions(texts):
             read_spans(passages, self.model, reading, pos)
         results = [NOTHING] * len(texts)
         for note, spans in reading.spans.items():
             measurements = tuple([span for span in spans if isinstance(span, Measurement)])
-            quotes = quotes_of(measurements, clues_of(measurements, reading.timings.get(note, {})))
+            quotes = quotes_of(measurements, reading.clues.get(note, ()))
             summary = summarize(quotes, self.settings.threshold, self.settings.date_order)
             results[note] = Result(tuple(spans), measurements, summary, quotes)
         return results

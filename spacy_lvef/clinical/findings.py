@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC, date, datetime
 from typing import NamedTuple
 
+from ..rules.meanings import Timing
 from ..text.dates import Period, has_year, periods_of
 from ..text.relative_dates import is_vague, period_before
 from .quotes import Tense
@@ -11,6 +12,8 @@ from .records import Measurement, Quote
 
 # A note with no date is read as written on this day, after every date that it can name.
 UNDATED = date(2400, 12, 31)
+_MOST_COMPARED = 50  # of a note's quotes
+_ONE_STAY = 30  # days
 _IN_OUR_ERA = date(2300, 1, 1).toordinal()
 
 
@@ -63,21 +66,66 @@ def is_known(day: int) -> bool:
 
 def place(quotes: Sequence[Quote], note: Note, order: str | None) -> list[Finding]:
     """`order` is "mdy" or "dmy", for dates such as 03/04/2021."""
-    findings = [Finding(quote, note, *_when(quote, note, order)) for quote in quotes]
-    if note.written is None and any(f.value.date and has_year(f.value.date) for f in findings):
-        # Beside dates with years, "3/21" is more likely March 2021 than a day of this year.
-        return [
-            f._replace(periods=tuple(sorted(f.periods, key=lambda p: not is_known(p.last)))) for f in findings
-        ]
-    return findings
+    findings = [Finding(quote, note, *_when(quote, note.day, order)) for quote in quotes]
+    dated = [finding for finding in findings if finding.is_dated] if len(findings) > 1 else []
+    loose = [finding for finding in dated if not (finding.value.date and has_year(finding.value.date))]
+    if not loose or len(dated) < 2:
+        return findings
+    full = [finding for finding in dated if finding.value.date and has_year(finding.value.date)]
+    full = sorted(full, key=lambda finding: finding.periods[0].last)[-_MOST_COMPARED:]
+    end_of_arc = _end_of_arc(loose[:_MOST_COMPARED], order) if note.written is None and not full else None
+    placed = {id(finding): _beside(finding, full, end_of_arc, order) for finding in loose}
+    return [placed.get(id(finding), finding) for finding in findings]
 
 
-def _when(quote: Quote, note: Note, order: str | None) -> tuple[tuple[Period, ...], str | None]:
-    value, day = quote.value, note.day
+def _beside(finding: Finding, full: list[Finding], end_of_arc: date | None, order: str | None) -> Finding:
+    """Read "3/21" or "a year ago" by the note's other dates, where those say more than its own."""
+    later = [other.periods[0].last for other in full if _comes_after(other, finding, order)]
+    day = date.fromordinal(later[-1]) if later else end_of_arc if finding.value.date else None
+    if day and (periods := _when(finding.quote, day, order)[0]):
+        return finding._replace(periods=periods)
+    return finding
+
+
+def _comes_after(full: Finding, loose: Finding, order: str | None) -> bool:
+    """Whether a study with a full date is the present from which a loose one is told."""
+    period = full.periods[0]
+    if period.first != period.last or loose.quote.tense == Tense.LATEST:
+        return False
+    if full.date_source == "header":  # a report tells of what came before its own study
+        return True
+    if loose.note.written:
+        return False
+    periods, _ = _when(loose.quote, date.fromordinal(period.last), order)
+    if periods and loose.value.date and periods[0].first == periods[0].last:
+        return period.last - periods[0].last <= _ONE_STAY
+    is_long_ago = bool(periods) and periods[0].last - periods[0].first > 31
+    is_set_back = loose.quote.clues.timing is Timing.EARLIER or loose.value.start > full.value.start
+    return (
+        is_set_back
+        and full.value.status == "current"
+        and (is_long_ago or bool(loose.value.date))
+        and loose.value.status == "historical"
+    )
+
+
+def _end_of_arc(loose: list[Finding], order: str | None) -> date | None:
+    """The day that puts dates without a year closest together, so that December comes before January."""
+    written = [f.value.date for f in loose if f.value.date and not is_known(max(f.periods).last)]
+
+    def spread(day: date) -> int:
+        return sum(day.toordinal() - max(p.last for p in periods_of(text, day, order)) for text in written)
+
+    ends = {date.fromordinal(max(periods_of(text, UNDATED, order)).last) for text in written}
+    return min(sorted(ends), key=spread, default=None)
+
+
+def _when(quote: Quote, day: date, order: str | None) -> tuple[tuple[Period, ...], str | None]:
+    value, order = quote.value, order or quote.clues.date_order
     if value.date and (periods := periods_of(value.date, day, order)):
         return periods, value.date_source or "text"
     if value.relative_date and (period := period_before(value.relative_date, day)):
-        return (period,), "episode" if is_vague(value.relative_date) else "relative"
+        return (period,), "episode" if is_vague(value.relative_date) else value.date_source
     today = day.toordinal()
     if quote.clues.is_report and quote.tense >= Tense.PRESENT:
         return (Period(today, today, today),), "report"

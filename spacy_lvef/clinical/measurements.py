@@ -1,21 +1,33 @@
 """Turn the tagged spans of a batch into records."""
 
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..model.bundle import Model
 from ..model.features import PosTags
 from ..model.prediction import Prediction, predict
-from ..rules.meanings import INDETERMINATE, STATUSES, VALUE_LABELS, Timing
+from ..rules.meanings import INDETERMINATE, STATUSES, VALUE_LABELS
 from ..rules.passages import Passages
+from ..rules.wordings import wordings_of
+from .attribution import Value
 from .grades import parse_grade
 from .mentions import MentionFinder
-from .method_and_date import MethodAndDate
 from .numbers import Number, parse_number
-from .records import Measurement, Span
+from .origins import Origins
+from .records import Clues, Measurement, Span
 
 _NO_NUMBER = Number(None, None)
+
+
+class _Found(NamedTuple):
+    """A value that waits for the others of its note, with which its study is told."""
+
+    span: int
+    value: Value
+    parts: tuple[Any, ...]  # its measurement's fields, up to the status
+    confidence: float | None
 
 
 @dataclass
@@ -23,7 +35,8 @@ class Reading:
     """A batch's spans by note, and what only the summary needs."""
 
     spans: dict[int, list[Span]] = field(default_factory=dict)
-    timings: dict[int, dict[int, Timing]] = field(default_factory=dict)  # by note and start
+    clues: dict[int, list[Clues]] = field(default_factory=dict)  # one for each of the note's measurements
+    date_order: str | None = None
 
 
 def read_spans(passages: Passages, model: Model, reading: Reading, pos: PosTags | None = None) -> Prediction:
@@ -39,7 +52,11 @@ def read_spans(passages: Passages, model: Model, reading: Reading, pos: PosTags 
         # A value that neither a mention nor a rule accounts for is a stray, unless a site's cue may.
         marks_mentions = not model.tagger or "LVEF" in model.tagger.labels
         drops_strays = marks_mentions and not model.reader.has_own_cues
-        mentions, studies = MentionFinder(passages, tagged), MethodAndDate(passages)
+        mentions = MentionFinder(passages, tagged)
+        _, plain_starts, plain_ends = (
+            column.tolist() for column in passages.locate(tagged.firsts, tagged.stops)
+        )
+        by_note: dict[int, list[_Found]] = {}
         for i, item, phrase, code, timing, confidence in zip(
             values.spans.tolist(),
             values.items.tolist(),
@@ -59,12 +76,17 @@ def read_spans(passages: Passages, model: Model, reading: Reading, pos: PosTags 
                 number, of = _NO_NUMBER, mention.label if mention else "LVSF"
             if number is None or (mention is None and drops_strays and not passages.ruling.routes[item]):
                 continue
-            text, study = stored[note][start:end], studies.of(item, note, status)
-            spans[i] = Measurement(
-                start, end, text, label, of, mention, *number, grade, status, *study, confidence
+            value = Value(
+                plain_starts[i], plain_ends[i], label == "QUANT", status, timing, passages.place(item)
             )
-            if timing is not Timing.UNMARKED:
-                reading.timings.setdefault(note, {})[start] = timing
+            parts = (start, end, stored[note][start:end], label, of, mention, *number, grade, status)
+            by_note.setdefault(note, []).append(_Found(i, value, parts, confidence))
+        wordings = wordings_of(passages.grammar.book)
+        for note, found in by_note.items():
+            origins = Origins(passages.texts[note], [one.value for one in found], wordings)
+            for one, (origin, clues) in zip(found, origins.read(reading.date_order), strict=True):
+                spans[one.span] = Measurement(*one.parts, *origin[:3], one.confidence, *origin[3:])  # type: ignore[call-arg, arg-type]
+                reading.clues.setdefault(note, []).append(clues)
     for note, span in zip(notes, spans, strict=True):
         if span is not None:
             reading.spans.setdefault(note, []).append(span)

@@ -1,13 +1,18 @@
 """Each time that a note tells of a study, with one value or with several."""
 
+from collections import Counter
 from collections.abc import Sequence
 from enum import IntEnum
 
 from ..rules.meanings import FINDING_STATUSES, Timing
+from ..text.relative_dates import is_recent
+from .agreement import Agreement, agreement
+from .attribution import Told
 from .records import Clues, Measurement, Quote, Rank
 
 # Among the figures of one report. Linear methods misjudge a ventricle that doesn't contract evenly.
-_TECHNIQUE_RANKS = {"teichholz": -2, "m_mode": -2, "visual": -1, "biplane": 1, "3d": 2}
+_EXPLAINED = (Rank.UNDER_STRESS, Rank.PRELIMINARY, Rank.CORRECTION)
+_TECHNIQUE_RANKS = {"teichholz": -2, "visual": -1, "biplane": 1, "3d": 2}
 
 
 class Tense(IntEnum):
@@ -23,17 +28,45 @@ class Tense(IntEnum):
 def quotes_of(values: Sequence[Measurement], clues: Sequence[Clues]) -> tuple[Quote, ...]:
     """The patient's own values, gathered by the study that the note gives them to."""
     groups: dict[object, list[tuple[Measurement, Clues]]] = {}
+    retracted = []
+    restarts: Counter[object] = Counter()
     for value, clue in zip(values, clues, strict=True):
-        if value.status in FINDING_STATUSES and not clue.names_diagnosis:
-            groups.setdefault(value.start if clue.study is None else clue.study, []).append((value, clue))
+        if value.status == "negated" and value.label == "QUANT":
+            retracted.append(value)
+        if value.status not in FINDING_STATUSES or clue.names_diagnosis:
+            continue
+        if clue.rank is Rank.UNDER_STRESS and not isinstance(clue.study, Told) and groups:
+            next(reversed(groups.values())).append((value, clue))  # with the resting value before it
+            continue
+        if (group := groups.get((clue.study, restarts[clue.study]))) and _is_another(value, clue, group):
+            restarts[clue.study] += 1
+        groups.setdefault((clue.study, restarts[clue.study]), []).append((value, clue))
     _attach_words(groups)
     quotes: list[Quote] = []
     tense = Tense.BACKGROUND
     for group in groups.values():
         (value, clue), *others = sorted(group, key=_authority, reverse=True)
         tense = _tense(value, clue, tense)
-        quotes.append(Quote(value, clue, tuple(other for other, _ in others), tense))
+        # A number that an addendum took back may still be quoted, and is then no study of its own.
+        wrong = retracted if clue.is_report or clue.rank is Rank.CORRECTION else ()
+        quotes.append(
+            Quote(value, clue._replace(study=None), (*(other for other, _ in others), *wrong), tense)
+        )
     return tuple(quotes)
+
+
+def _is_another(value: Measurement, clue: Clues, group: list[tuple[Measurement, Clues]]) -> bool:
+    """Outside a report, a study has two LVEFs only if the note says how they differ."""
+    other, its_clue = next((told for told in reversed(group) if told[0].label == value.label), group[-1])
+    if clue.is_report or clue.rank in _EXPLAINED or its_clue.rank in _EXPLAINED:
+        return False
+    agrees = agreement(value, other)
+    if value.label != other.label:
+        return not agrees and clue.timing != its_clue.timing
+    if value.technique != other.technique and value.label == "QUANT":
+        return False
+    is_a_change = clue.timing != its_clue.timing or clue.timing is Timing.LATER
+    return agrees < (Agreement.EXACT if is_a_change else Agreement.LOOSE if value.method else Agreement.CLOSE)
 
 
 def _attach_words(groups: dict[object, list[tuple[Measurement, Clues]]]) -> None:
@@ -48,39 +81,26 @@ def _attach_words(groups: dict[object, list[tuple[Measurement, Clues]]]) -> None
 
 
 def _authority(told: tuple[Measurement, Clues]) -> tuple[int, ...]:
+    """Of equals the first told: a report gives its answer, or the resting value, before the rest."""
     value, clue = told
-    is_at_rest = clue.timing is not Timing.UNDER_STRESS
-    # A conclusion gives its answer first. Elsewhere a later value refines or corrects an earlier one.
-    place = -value.start if clue.rank is Rank.CONCLUSION else value.start
-    return (
-        value.label == "QUANT",
-        is_at_rest,
-        clue.rank,
-        _TECHNIQUE_RANKS.get(value.technique or "", 0),
-        place,
-    )
+    is_bounded = None not in (value.low, value.high)
+    technique = _TECHNIQUE_RANKS.get(value.technique or "", 0)
+    if clue.rank is Rank.CONCLUSION:
+        technique = min(technique, 0) if value.technique == "teichholz" else 0
+    place = value.start if clue.rank in (Rank.PRELIMINARY, Rank.CORRECTION) else -value.start
+    return value.label == "QUANT", clue.rank, is_bounded, technique, place
 
 
 def _tense(value: Measurement, clue: Clues, told_before: Tense) -> Tense:
-    if clue.timing is Timing.LATEST:
+    if value.relative_date and is_recent(value.relative_date):
         return Tense.LATEST
     if value.date or value.relative_date:
-        return Tense.PRESENT if clue.is_report and value.status == "current" else Tense.DATED
-    if clue.timing <= Timing.EARLIER:
+        return Tense.DATED
+    if clue.timing is Timing.LATEST:
+        return Tense.LATEST
+    if clue.is_report:
+        return Tense.PRESENT
+    if clue.timing is Timing.EARLIER or clue.rank is Rank.UNDER_STRESS:
         return Tense.EARLIER
     tense = Tense.BACKGROUND if value.status == "historical" or clue.is_background else Tense.PRESENT
     return max(tense, min(told_before, Tense.PRESENT)) if clue.timing is Timing.LATER else tense
-
-
-def clues_of(values: Sequence[Measurement], timings: dict[int, Timing]) -> list[Clues]:
-    """Neighbours with one method, date and status are from one study, unless the wording moves on."""
-    clues: list[Clues] = []
-    for at, value in enumerate(values):
-        timing, other = timings.get(value.start, Timing.UNMARKED), values[at - 1]
-        is_alike = at and (value.method, value.date, value.status) == (other.method, other.date, other.status)
-        is_near = is_alike and value.start - other.end < 60 and (value.method or value.label != other.label)
-        goes_on = is_near and timing is Timing.UNMARKED is clues[-1].timing
-        clues.append(
-            Clues(timing, clues[-1].study if goes_on or (timing is Timing.UNDER_STRESS and at) else at)
-        )
-    return clues

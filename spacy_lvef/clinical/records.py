@@ -56,11 +56,12 @@ class Measurement(Span):
 class Rank(IntEnum):
     """The part of a report that a value stands in, from the least authority to the most."""
 
-    PRELIMINARY = 0
-    TABLE = 1
-    TEXT = 2
-    CONCLUSION = 3
-    CORRECTION = 4
+    UNDER_STRESS = 0  # the resting value is the patient's LVEF
+    PRELIMINARY = 1
+    TABLE = 2
+    TEXT = 3
+    CONCLUSION = 4
+    CORRECTION = 5
 
 
 class Clues(NamedTuple):
@@ -71,6 +72,8 @@ class Clues(NamedTuple):
     rank: Rank = Rank.TEXT
     is_report: bool = False  # it stands in the study's own report, and is not quoted from one
     is_background: bool = False  # it is part of the patient's description: "CHF (EF 25%)"
+    is_news: bool = False  # "EF is now 25%"
+    date_order: str | None = None  # that of its note's other dates, where its own needs one
     names_diagnosis: bool = False  # "heart failure with reduced ejection fraction" tells of no study
 
 

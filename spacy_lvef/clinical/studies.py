@@ -33,7 +33,20 @@ class Study:
     periods: tuple[Period, ...]  # when it can have been done, the likeliest first
     method: str | None
     findings: list[Finding] = field(default_factory=list)
+    levels: set[Any] = field(default_factory=set)  # every number that a dated finding gives for it
     moment: float = 0.0  # its place in time, as `Note.moment`
+
+    @classmethod
+    def founded_by(cls, finding: Finding) -> "Study":
+        return cls(finding, finding, finding.periods, finding.value.method, moment=_moment(finding))
+
+    @property
+    def technique(self) -> str | None:
+        """A quote may name a nuclear scan's kind. How an echo was measured goes with its value."""
+        told = self.findings if self.method == "nuclear" else ()
+        return self.value.technique or next(
+            (f.value.technique for f in told if f.value.method and f.value.technique), None
+        )
 
     @property
     def value(self) -> Measurement:
@@ -52,7 +65,10 @@ class Study:
     def add(self, finding: Finding) -> None:
         self.findings.append(finding)
         self.method = self.method or finding.value.method
-        if _authority(finding) > _authority(self.best):
+        if finding.is_dated or finding.quote.clues.rank is Rank.PRELIMINARY:
+            values = (finding.value, *finding.quote.others)
+            self.levels.update(level(value) for value in values if value.label == "QUANT")
+        if _outranks(finding, self.best):
             self.best = finding
         if self.dated_by.is_dated and finding is not self.dated_by:
             allowed = (
@@ -86,21 +102,34 @@ def _firmness(finding: Finding) -> tuple[int, ...]:
     """Numbers before words; of dated ones, reports and then the narrowest dates. Others stay as told."""
     is_word = finding.value.label != "QUANT"
     if not finding.is_dated:
-        return 2, is_word and finding.quote.tense < Tense.PRESENT
+        return 2, finding.date_source != "episode", is_word and finding.quote.tense < Tense.PRESENT
     width = sum(period.last - period.first + 1 for period in finding.periods)
     return not finding.quote.clues.is_report, width, is_word
 
 
-def _authority(finding: Finding) -> tuple[Any, ...]:
-    """A number, at rest, corrected and not preliminary; from a report, or else from the fullest quote."""
-    value, clues = finding.value, finding.quote.clues
-    standing = (clues.rank is Rank.CORRECTION) - (clues.rank is Rank.PRELIMINARY)
-    is_bounded = value.low is not None and value.high is not None
-    is_unrounded = is_bounded and (value.low != value.high or bool((value.low or 0) % 5))
-    return (
-        *(value.label == "QUANT", clues.timing is not Timing.UNDER_STRESS, standing, clues.is_report),
-        *(finding.note.moment if standing > 0 or clues.is_report else 0, is_bounded, is_unrounded),
+def _outranks(finding: Finding, best: Finding) -> bool:
+    if finding is best or (authority := _authority(finding)) != (standing := _authority(best)):
+        return finding is not best and authority > standing
+    # Of two quotes the fuller is the nearer to the report: 35-40% and not 35%, 38% and not 40%.
+    is_alike = agreement(finding.value, best.value) >= (
+        Agreement.LOOSE if finding.is_dated else Agreement.CLOSE
     )
+    is_its_limit = best.value.comparator and finding.value.low in (best.value.low, best.value.high)
+    return is_alike and not is_its_limit and _fullness(finding.value) > _fullness(best.value)
+
+
+def _authority(finding: Finding) -> tuple[Any, ...]:
+    """A number, at rest, corrected and not preliminary, from the last report."""
+    value, clues = finding.value, finding.quote.clues
+    read = (clues.rank is Rank.CORRECTION) - (clues.rank is Rank.PRELIMINARY)
+    written = finding.note.moment if read > 0 or clues.is_report else 0
+    return value.label == "QUANT", clues.rank is not Rank.UNDER_STRESS, read, clues.is_report, written
+
+
+def _fullness(value: Measurement) -> int:
+    if value.low is None or value.high is None or value.high - value.low > 10:
+        return 0
+    return 2 if value.low != value.high or value.low % 5 else 1
 
 
 class _Chart:
@@ -123,7 +152,7 @@ class _Chart:
             if (fit := _fit(finding, other, other is standing)) and (best_fit is None or fit >= best_fit):
                 study, best_fit = other, fit
         if study is None:
-            study = Study(finding, finding, finding.periods, finding.value.method, moment=moment)
+            study = Study.founded_by(finding)
             insort(self.studies, study, key=_when)
             insort(same_level, study, key=_when)
         study.add(finding)
@@ -147,10 +176,8 @@ def _fit(finding: Finding, study: Study, is_standing: bool) -> tuple[float, ...]
     if value.method and study.method and value.method != study.method:
         return None
     agrees = agreement(value, study.value)
-    if agrees < Agreement.CLOSE:  # a quote may give any of a report's figures
-        others = (*study.best.quote.others, study.dated_by.value)
-        if any(other.label == "QUANT" and level(other) == level(value) for other in others):
-            agrees = Agreement.CLOSE
+    if agrees < Agreement.CLOSE and level(value) in study.levels:
+        agrees = Agreement.CLOSE  # a quote may give any of a report's figures, or a first read
     if agrees < Agreement.EXACT and _told_apart(finding, study):
         return None
     if finding.is_dated:
@@ -163,9 +190,11 @@ def _fit(finding: Finding, study: Study, is_standing: bool) -> tuple[float, ...]
     age = finding.note.moment - study.moment
     if study.earliest > finding.note.day.toordinal():
         return None
+    if clues.rank is Rank.PRELIMINARY and study.dated_by.is_dated and -1 < age <= _MISDATED_BY:
+        return (Agreement.EXACT + 1, -age)
     if clues.rank is Rank.CORRECTION and is_standing and age <= _CORRECTED_WITHIN:
         return (Agreement.EXACT + 1,)
-    is_replaced = not is_standing and study.best.note != finding.note
+    is_replaced = not is_standing and (study.best.note != finding.note or study.dated_by.is_dated)
     if not agrees or (is_replaced and _is_news(finding, agrees)):
         return None
     return min(agrees, Agreement.CLOSE), is_standing, agrees, -abs(age)
@@ -174,10 +203,10 @@ def _fit(finding: Finding, study: Study, is_standing: bool) -> tuple[float, ...]
 def _dates_allow(finding: Finding, study: Study, agrees: Agreement, apart: int) -> bool:
     ranks = (finding.quote.clues.rank, study.best.quote.clues.rank)
     is_a_second_read = Rank.CORRECTION in ranks or Rank.PRELIMINARY in ranks
-    if is_a_second_read and apart <= (_MISDATED_BY if finding.date_source == "report" else 0):
+    is_by_note = "report" in (finding.date_source, study.dated_by.date_source)
+    if is_a_second_read and apart <= (_MISDATED_BY if is_by_note or Rank.CORRECTION in ranks else 1):
         return True
     if finding.quote.clues.is_report and study.best.quote.clues.is_report:
-        is_by_note = "report" in (finding.date_source, study.dated_by.date_source)
         return agrees >= Agreement.CLOSE and apart <= (_MISDATED_BY if is_by_note else 0)
     if agrees >= Agreement.CLOSE:
         return apart <= _MISDATED_BY
@@ -187,8 +216,8 @@ def _dates_allow(finding: Finding, study: Study, agrees: Agreement, apart: int) 
 
 def _is_news(finding: Finding, agrees: Agreement) -> bool:
     """ "EF is now 25%" can't tell of a study that a later one has replaced."""
-    least = Tense.PRESENT if agrees is Agreement.LOOSE else Tense.LATEST
-    return finding.quote.tense >= least and finding.value.status == "current"
+    is_present = finding.quote.tense >= Tense.PRESENT and finding.value.status == "current"
+    return is_present and (finding.quote.clues.is_news or agrees is Agreement.LOOSE)
 
 
 def _told_apart(finding: Finding, study: Study) -> bool:
@@ -199,6 +228,10 @@ def _told_apart(finding: Finding, study: Study) -> bool:
     timings = (finding.quote.clues.timing, other.quote.clues.timing)
     is_a_change = Timing.EARLIER in timings or Timing.LATER in timings
     return is_a_change or (finding.is_dated and other.is_dated and finding.periods != other.periods)
+
+
+def _earliest_likely(study: Study) -> int:
+    return study.periods[0].first if study.dated_by.is_dated else 1
 
 
 def _in_order(studies: list[Study], findings: list[Finding], study_of: dict[int, Study]) -> list[Study]:
@@ -221,7 +254,7 @@ def _in_order(studies: list[Study], findings: list[Finding], study_of: dict[int,
         ceiling = float("inf")
         for finding in reversed(told):
             study = study_of[id(finding)]
-            if study.moment >= ceiling and study.earliest <= ceiling and study.dated_by is finding:
+            if study.moment >= ceiling and study.dated_by is finding and _earliest_likely(study) <= ceiling:
                 study.moment = ceiling - _MOMENT
             ceiling = min(ceiling, study.moment)
     # Of two at one time the lower comes last, which is the safer answer.

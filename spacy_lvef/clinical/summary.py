@@ -35,7 +35,7 @@ def summarize(
     latest, lowest, (improved, earlier), (met, evidence) = answer(studies, Criteria(threshold))
     if latest is None or lowest is None:
         return Summary()
-    is_current = any(quote.value.status == "current" for quote in quotes)
+    is_current = any(value.status == "current" for quote in quotes for value in (quote.value, *quote.others))
     return Summary(
         *(latest.value if is_current else None, lowest.value, band_of(latest.value), latest.value),
         *(improved, earlier.value if earlier else None, met, evidence.value if evidence else None),

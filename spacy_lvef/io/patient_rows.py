@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from ..clinical.bands import band_of
+from ..clinical.findings import Finding
 from ..clinical.studies import Study
 from ..clinical.summary import Criteria, answer
 from ..patients.chart import Chart
 from ..patients.cohort import Window, closest, largest_fall
-from ..patients.timeline import Point, dates_of, point_of, points_of
+from ..patients.timeline import Dates, Point, dates_of, own_dates, point_of, points_of
 from .rows import VALUE, Row, Schema, prefixed, value_cells
 
 _SOURCE: Schema = {"note_id": str, "note_date": str, "snippet": str}
@@ -18,6 +19,10 @@ _STUDY: Schema = {"date": str, "method": str, "confidence": float, "review": str
 TIMELINE: Schema = {
     **{"patient": object, **_DATES, **VALUE, "band": str, "method": str, "technique": str},
     **{"is_latest": bool, "quotes": int, "confidence": float, "review": str, **_SOURCE},
+}
+QUOTES: Schema = {
+    **{"patient": object, "study": int, "is_best": bool, **_DATES, **VALUE},
+    **{"method": str, "technique": str, "confidence": float, "start": int, "end": int, **_SOURCE},
 }
 COHORT: Schema = {
     **{"patient": object, "notes": int, "notes_with_ef": int},
@@ -41,11 +46,24 @@ def timeline_rows(chart: Chart) -> list[Row]:
     """A row for each study, oldest first."""
     return [
         (
-            *(chart.patient, *map(_iso, point.dates[:3]), point.dates.source, *value_cells(point.value)),
-            *(band_of(point.value), point.study.method, point.value.technique, point.is_latest),
+            *(chart.patient, *_date_cells(point.dates), *value_cells(point.value)),
+            *(band_of(point.value), point.study.method, point.study.technique, point.is_latest),
             *(len(point.study.findings), point.confidence, _review(point), *_source(point.study)),
         )
         for point in points_of(chart.studies)
+    ]
+
+
+def quote_rows(chart: Chart) -> list[Row]:
+    """A row for each quote, with the dates that its own words give. `study` counts the patient's studies."""
+    return [
+        (
+            *(chart.patient, number, quote is point.study.best, *_date_cells(own_dates(quote))),
+            *(*value_cells(value := quote.value), value.method, value.technique, value.confidence),
+            *(value.start, value.end, *_where(quote)),
+        )
+        for number, point in enumerate(points_of(chart.studies), 1)
+        for quote in point.quotes
     ]
 
 
@@ -96,6 +114,10 @@ def _iso(day: date | None) -> str | None:
     return day.isoformat() if day else None
 
 
+def _date_cells(dates: Dates) -> Row:
+    return *map(_iso, dates[:3]), dates.source
+
+
 def _review(point: Point) -> str | None:
     return " ".join(point.review) or None
 
@@ -112,7 +134,9 @@ def _study(study: Study | None, chart: Chart) -> Row:
 
 
 def _source(study: Study | None) -> Row:
-    if study is None:
-        return (None,) * len(_SOURCE)
-    note = study.best.note
-    return note.id, _iso(note.written and note.written.date()), study.best.snippet
+    return _where(study.best) if study else (None,) * len(_SOURCE)
+
+
+def _where(finding: Finding) -> Row:
+    note = finding.note
+    return note.id, _iso(note.written and note.written.date()), finding.snippet

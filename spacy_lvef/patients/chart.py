@@ -1,6 +1,6 @@
 """A patient's chart: what their notes tell, and the studies that it comes to."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from hashlib import blake2b
@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ..clinical.findings import Finding, Note, is_known, place
 from ..clinical.records import Measurement, Result
 from ..clinical.studies import Study, find_studies
+from ..text.dates import needs_order, order_shown
 
 
 class Entry(NamedTuple):
@@ -16,6 +17,7 @@ class Entry(NamedTuple):
 
     note: Note
     findings: tuple[Finding, ...] = ()
+    date_order: str | None = None  # the one that its text shows, where none was given
 
 
 def entry_of(
@@ -37,7 +39,7 @@ def entry_of(
         wording = _digest(ascii((around, value.text, value.date, value.relative_date)))
         quote = finding.quote._replace(value=value)
         findings.append(finding._replace(quote=quote, snippet=words, wording=wording))
-    return Entry(note, tuple(findings))
+    return Entry(note, tuple(findings), None if date_order or not findings else order_shown(text))
 
 
 def _digest(text: str) -> bytes:
@@ -57,7 +59,9 @@ class Chart:
     def of(cls, patient: str, entries: Iterable[Entry], as_of: date | None = None) -> "Chart":
         """From their notes' entries, in any order. With `as_of`, as the chart stood on that day."""
         known = [entry for entry in entries if as_of is None or entry.note.day <= as_of]
-        findings = [finding for entry in known for finding in entry.findings]
+        orders = {entry.date_order for entry in known} - {None}
+        order = orders.pop() if len(orders) == 1 else None
+        findings = [finding for entry in known for finding in _in_order(entry, order)]
         if any(finding.note.written for finding in findings):
             findings = [finding if finding.note.written else _unplaced(finding) for finding in findings]
         studies = find_studies(findings)
@@ -65,6 +69,21 @@ class Chart:
             # A study that only an undated note tells of can't be shown to be the latest.
             studies.sort(key=lambda study: is_known(int(study.moment)))
         return cls(patient, len(known), sum(bool(entry.findings) for entry in known), studies)
+
+
+def _in_order(entry: Entry, order: str | None) -> Sequence[Finding]:
+    """A patient's other notes settle 03/04/2021, if they all put the day and the month one way."""
+    if (
+        not order
+        or entry.date_order
+        or not any(f.value.date and needs_order(f.value.date) for f in entry.findings)
+    ):
+        return entry.findings
+    placed = place([finding.quote for finding in entry.findings], entry.note, order)
+    return [
+        new._replace(snippet=old.snippet, wording=old.wording)
+        for old, new in zip(entry.findings, placed, strict=True)
+    ]
 
 
 def _unplaced(finding: Finding) -> Finding:

@@ -11,7 +11,6 @@ from ..clinical.findings import Finding, is_known
 from ..clinical.records import Measurement, Rank
 from ..clinical.studies import Study
 from ..clinical.summary import came_before
-from ..rules.meanings import Timing
 
 _DOUBT = 0.75  # what each reason for review leaves of the confidence
 
@@ -64,6 +63,11 @@ def dates_of(study: Study) -> Dates:
     )
 
 
+def own_dates(finding: Finding) -> Dates:
+    """What one quote says of its study's date, whatever the rest of the chart knows."""
+    return dates_of(Study.founded_by(finding))
+
+
 def _date(day: int) -> date | None:
     return date.fromordinal(day) if is_known(day) else None
 
@@ -73,7 +77,7 @@ def _conflicts(study: Study) -> list[str]:
     differing = [
         finding
         for finding in study.findings
-        if finding.quote.clues.timing is not Timing.UNDER_STRESS
+        if finding.quote.clues.rank is not Rank.UNDER_STRESS
         and agreement(finding.value, best.value) is Agreement.NONE
     ]
     if best.quote.clues.rank is Rank.PRELIMINARY:

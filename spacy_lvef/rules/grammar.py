@@ -43,7 +43,7 @@ class Grammar:
         self._expanded: dict[str, str] = {}
         self._sources = {name: f"{stage}.toml, part {name}" for name, (stage, _) in ours.parts.items()}
         self._sources |= {rule.name: f"{rule.stage}.toml, rule {rule.name}" for rule in ours.rules}
-        self._patterns = {name: text for name, (_, text) in ours.parts.items()}
+        self._patterns = {name: text for name, (stage, text) in ours.parts.items() if stage != "studies"}
         self._patterns |= {rule.name: rule.pattern for rule in ours.rules if rule.pattern}
 
         listed = list(listed_words(lexicon))

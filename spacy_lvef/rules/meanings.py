@@ -11,6 +11,7 @@ ROUTES = ("first", "next", "before", "of_function", "option", "column", "listed"
 STATUSES = ("current", "historical", "hypothetical", "negated", "other_person")
 FINDING_STATUSES = ("current", "historical")
 METHODS = ("echo", "mri", "nuclear", "angiography", "ct")
+TECHNIQUES = ("biplane", "3d", "visual", "teichholz", "blood_pool", "spect", "pet")  # of echo, then nuclear
 # Best to worst. "reduced" states no degree, so it ranks at the least that it can mean.
 GRADES = (
     "hyperdynamic",

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..errors import LvefError
 from ..text.structure import Reach
-from .meanings import ROUTES, RULE_LABELS, STATUSES, Timing
+from .meanings import METHODS, ROUTES, RULE_LABELS, STATUSES, TECHNIQUES, Timing
 
 Example = str | Mapping[str, Any]
 
@@ -18,6 +18,8 @@ _CHOICES = {
     "rules_out": STATUSES,
     "timing": tuple(timing.name.lower() for timing in Timing),
     "route": ROUTES,
+    "method": METHODS,
+    "technique": TECHNIQUES,
     "box": ("ticked", "unticked"),
     "within": tuple(reach.name.lower() for reach in Reach),
 }
@@ -48,6 +50,8 @@ class Rule:
     anywhere: tuple[str, ...] = ()
     on: str = ""
     unless: str = ""
+    # ... or, for a value's study, by a regular expression over the text
+    wording: str = ""
 
     # What it means
     kind: str = ""
@@ -56,6 +60,9 @@ class Rule:
     rules_out: str = ""
     timing: str = ""
     binding: bool = False
+    means: str = ""
+    method: str = ""
+    technique: str = ""
     ends_sections: bool = False
 
     # How a link goes on

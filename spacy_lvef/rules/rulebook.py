@@ -34,6 +34,10 @@ class Rulebook:
         for stage in ("sets", *STAGES):
             file = read_toml(folder / f"{stage}.toml")
             own_parts = file.pop("parts", {})
+            if stage == "studies":  # no pattern can name these, so they have names of their own
+                own_parts, file = (
+                    {f"study:{name}": it for name, it in named.items()} for named in (own_parts, file)
+                )
             for name in (*own_parts, *file):
                 if name in taken:
                     raise LvefError(f"{stage}.toml: the name {name} is taken.")
@@ -51,7 +55,7 @@ class Rulebook:
 
     def without(self, name: str) -> "Rulebook":
         """With one rule switched off."""
-        off = {"pattern": "NEVER", "heading": "", "box": "", "anywhere": ()}
+        off = {"pattern": "NEVER", "heading": "", "box": "", "anywhere": (), "wording": "never_written"}
         rules: list[Any] = [replace(rule, **off) if rule.name == name else rule for rule in self.rules]  # type: ignore[arg-type]
         return replace(self, rules=tuple(rules))
 

@@ -82,6 +82,13 @@ def fold(text: str) -> Bytes:
     return folded
 
 
+def lowered(text: str) -> str:
+    """The text folded and in lower case, with its offsets as they were."""
+    if text.isascii() and "\r" not in text:
+        return text.lower()
+    return fold(text).tobytes().lower().decode("latin-1")
+
+
 def plain(text: str) -> str:
     """The text folded, in lower case, with single spaces."""
     return " ".join(fold(text).tobytes().lower().decode("latin-1").translate(_UNFOLD).split())

@@ -15,7 +15,9 @@ _SHIFTED_YEARS = range(1950, 2300)  # de-identification moves whole dates into l
 _NO_YEAR = 4  # a leap year that no note means
 # How a writer may read figures: whether the day comes first, and whether "3/21" ends in a year.
 _HABITS = tuple(product((False, True), repeat=2))
+_IN_FIGURES = re.compile(r"(?<![\d/.-])(\d\d?)([/.-])(\d\d?)\2(?:19|20)?\d\d(?![\d/%])")
 _RECENT = 150  # days. A writer leaves the year out of a day no further back than this.
+_JUST_NOW = 45  # days
 _FILED_EARLY = 31  # days. A summary may bear the date of the admission that it goes on to tell.
 
 _Day = tuple[int, ...]  # year, month and day, as far as they are given
@@ -39,12 +41,14 @@ class Period(NamedTuple):
         return Period(first, last, self.best) if first <= self.best <= last else Period.between(first, last)
 
 
+@lru_cache(maxsize=4096)
 def is_date(text: str) -> bool:
     """An impossible day, such as 02/30/2021, is still written as a date. "2/2" is "secondary to"."""
     figures = re.findall(r"\d+", text)
     return text != "2/2" and (any(_readings(text)) or len(figures) == 3)
 
 
+@lru_cache(maxsize=4096)
 def iso_form(text: str, order: str | None = None) -> str | None:
     """`2021`, `2021-03` or `2021-03-14`, if the year is written in full and there is only one reading."""
     days = _readings_in_order(text, order)
@@ -53,6 +57,23 @@ def iso_form(text: str, order: str | None = None) -> str | None:
     return "-".join(f"{part:02}" for part in days[0])
 
 
+def order_shown(text: str) -> str | None:
+    """ "mdy" or "dmy", if that is the order of all the dates in a text that can be read in only one."""
+    pairs = ((int(first), int(second)) for first, _, second in _IN_FIGURES.findall(text))
+    orders = {
+        "dmy" if first > 12 else "mdy"
+        for first, second in pairs
+        if 0 < min(first, second) <= 12 < max(first, second) <= 31
+    }
+    return orders.pop() if len(orders) == 1 else None
+
+
+@lru_cache(maxsize=4096)
+def needs_order(text: str) -> bool:
+    return _readings_in_order(text, "mdy") != _readings_in_order(text, "dmy")
+
+
+@lru_cache(maxsize=4096)
 def has_year(text: str) -> bool:
     """Whether it means the same whenever it was written."""
     return all(day[0] != _NO_YEAR for day in _readings_in_order(text, None))
@@ -87,15 +108,25 @@ def periods_of(text: str, written: date, order: str | None) -> tuple[Period, ...
     with_year, ahead = [], []
     for year, *rest in days:
         if year == _NO_YEAR:
-            year = written.year - (rest > [written.month, written.day])
+            year = _year_meant(text, rest, written)
             period = _period(year, *rest)
             (recent if today - period.last <= _RECENT else long_ago).append(period)
         elif (period := _period(year, *rest)).first <= today:
             with_year.append(period)
         elif len(rest) == 2 and period.first <= today + _FILED_EARLY:
             ahead.append(period)
-    past = (*sorted(recent, reverse=True), *sorted(with_year, reverse=True), *long_ago)
+    if recent and today - max(recent).last <= _JUST_NOW and len(days[0]) == 3:
+        with_year = []  # 7/17 in a note of July 18 is not July 2017
+    past = (*sorted(recent, reverse=True), *with_year, *long_ago)
     return tuple(filter(None, (period.within(1, today) for period in past))) or tuple(ahead)
+
+
+def _year_meant(text: str, month_and_day: list[int], written: date) -> int:
+    """The last time that the day came round. "Last June" is never this month."""
+    if said := re.search(r"(last|this) year", plain(text)):
+        return written.year - (said[1] == "last")
+    is_this_month = month_and_day == [written.month] and "last" in plain(text)
+    return written.year - (is_this_month or month_and_day > [written.month, written.day])
 
 
 def _period(year: int, month: int | None = None, day: int | None = None) -> Period:
@@ -117,6 +148,8 @@ def _precedes(first: _Day, second: _Day) -> bool:
 def _readings_in_order(text: str, order: str | None) -> tuple[_Day, ...]:
     """A date that can't be read in the given order, as in a pasted report, is read in the other."""
     readings = _readings(text)
+    if order is None and re.search(r"\d\.\d", text):  # points are mostly European
+        readings = readings[2:] + readings[:2]
     in_order = [day for day, habit in zip(readings, _HABITS, strict=True) if habit[0] == (order == "dmy")]
     return tuple(dict.fromkeys(filter(None, in_order if order and any(in_order) else readings)))
 

@@ -25,13 +25,12 @@ _DAYS_BACK = [
     for words, days in {
         "before yesterday": (2, 2, 2),
         "yest|last night|last evening|overnight": (1, 1, 1),
-        r"today|tonight|this (morning|afternoon|evening|am|pm|visit)": (0, 0, 0),
+        r"today|tonight|this (morning|afternoon|evening|am|pm)": (0, 0, 0),
         "weekend": (8, 1, 3),
-        "admi|hospitali|stay|arrival|presentation": (30, 0, 2),
-        "recent": (180, 0, 14),
+        "admi|hospitali|stay|arrival": (30, 0, 2),
     }.items()
 ]
-_VAGUE = re.compile("admi|hospitali|stay|arrival|presentation|recent")
+_VAGUE = re.compile("admi|hospitali|stay|arrival")
 
 
 def is_vague(text: str) -> bool:
@@ -39,10 +38,19 @@ def is_vague(text: str) -> bool:
     return bool(_VAGUE.search(plain(text)))
 
 
+def is_recent(text: str) -> bool:
+    """Today or yesterday, whatever the note's date."""
+    return bool(
+        re.search(
+            "today|tonight|night|yest|this (morning|afternoon|evening|am|pm|admi|hosp|stay)", plain(text)
+        )
+    )
+
+
 @lru_cache(maxsize=4096)
 def period_before(text: str, written: date) -> Period | None:
     text, today = plain(text), written.toordinal()
-    if re.search(r"\b(ago|back|earlier|prior|previously)$", text):
+    if re.search(r"\b(ago|back)$", text):
         period = _time_ago(text, today)
     elif days := next((days for words, days in _DAYS_BACK if words.search(text)), None):
         period = Period(*(today - back for back in days))

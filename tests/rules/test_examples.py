@@ -9,7 +9,7 @@ from spacy_lvef.model.bundle import Model
 from spacy_lvef.rules.reader import Reader
 from spacy_lvef.rules.rulebook import our_rules
 
-RULES = our_rules().rules
+RULES = [rule for rule in our_rules().rules if rule.stage != "studies"]  # test_study_rules.py has those
 FINER_KINDS = {"BARE_FIGURE": "VALUE", "LEVEL_WORDS": "LEVEL"}
 
 

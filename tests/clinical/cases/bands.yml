@@ -65,3 +65,10 @@
 - {text: "History of EF 20%, recovered to 55%.", band: preserved, improved: true}
 - {text: "EF 20% on admission, 55% at discharge.", band: preserved, improved: true}
 - {text: "EF 38% by M-mode and 45% by Simpson's.", band: mildly_reduced, improved: null}
+- {text: "TTE 12/29: EF 55%. TTE 1/4: EF 30%.", band: reduced}
+- {text: "EF up to 55% on 6/21 from 25% in February.", band: preserved}
+- {text: "ECHO\nStudy date: 11/02/2022\nLVEF 30%. The EF was 55% a year ago.", band: reduced}
+- {text: "Interpretation Summary\nEjection Fraction = 55-60%.\n\nMMode/2D Measurements & Calculations\nEF(Teich): 37.6 %", band: preserved, quality_measure: false}
+- {text: "History of severe LV systolic dysfunction. Prior EF 55% in 2010. LVEF 50% today.", band: preserved, quality_measure: true}
+- {text: "LVEF 65%.\n\nADDENDUM: The figure above was a typing error. The correct LVEF is 35%.", band: reduced}
+- {text: "EXERCISE STRESS ECHO\n\nBaseline echo: EF 35%.\n\nAfter exercise the EF increases to 55%.", band: reduced, improved: null}

@@ -1,0 +1,73 @@
+"""How much authority a value has among those of its study."""
+
+from ..rules.meanings import Timing
+from ..rules.wordings import Wordings
+from ..text.structure import Reach
+from .attribution import Tie, Told, Value
+from .records import Rank
+
+_BEFORE, _AFTER = 150, 28  # characters of a value's sentence that are read
+_LONGEST_STAGE = 32  # characters in a heading such as "Peak stress"
+_HEADER = 300  # characters around a report's title in which it says that it is preliminary
+_STAGES, _READS = ("at_rest", "with_stress"), ("preliminary", "correction")
+
+
+def rank_of(text: str, value: Value, tie: Tie, told: Told | None, wordings: Wordings) -> Rank:
+    """`text` is the note in lower case."""
+    stage = stage_of(text, value, tie, wordings)
+    if stage == "with_stress" or (stage is None and value.timing is Timing.UNDER_STRESS):
+        return Rank.UNDER_STRESS
+    if read := _nearest(_READS, text, value, tie, wordings):
+        is_corrected = read == "preliminary" or tie.is_apart  # "revised from 45%"
+        return Rank.PRELIMINARY if is_corrected else Rank.CORRECTION
+    if told and told.is_report:
+        header = max(told.end - _HEADER, 0), min(told.end + _HEADER, value.start)
+        headings = (wordings.of_heading(heading.text) for heading in value.place.headings)
+        if tie.cues.last("addendum", 0, value.start) or any("addendum" in meant for meant in headings):
+            return Rank.CORRECTION
+        if wordings["preliminary"].search(text, *header) and not wordings["final"].search(text, *header):
+            return Rank.PRELIMINARY
+    for heading in value.place.headings:
+        if heading.reach is Reach.TITLE:
+            break
+        if "conclusion" in (meant := wordings.of_heading(heading.text)):
+            return Rank.CONCLUSION
+        if value.place.row or "measurements" in meant:
+            return Rank.TABLE
+        if heading.reach >= Reach.BLOCK:
+            break
+    return Rank.TEXT
+
+
+def stage_of(text: str, value: Value, tie: Tie, wordings: Wordings) -> str | None:
+    """ "at_rest" or "with_stress", if the value's sentence or a short heading says which."""
+    if stage := _nearest(_STAGES, text, value, tie, wordings):
+        return stage
+    for heading in value.place.headings:
+        if (
+            len(heading.text) < _LONGEST_STAGE
+            and heading.reach <= Reach.BLOCK
+            and heading.reach is not Reach.SIBLING
+        ):
+            meant = wordings.of_heading(heading.text)
+            if stage := next((stage for stage in _STAGES if stage in meant), None):
+                return stage
+    return None
+
+
+def _nearest(pair: tuple[str, str], text: str, value: Value, tie: Tie, wordings: Wordings) -> str | None:
+    """Which of two cues is the value's: one that is tied to it from behind, or else the last before it."""
+    if tie.cues.keys().isdisjoint(pair):
+        return None
+    for means in pair:
+        if (
+            (after := tie.cues.last(means, value.end, value.end + _AFTER))
+            and "\n" not in text[value.end : after[0]]
+            and wordings["value_then_study"].fullmatch(text, value.end, after[0])
+            and not wordings["leads_on"].match(text, after[1])
+        ):
+            return means
+    start = max(tie.since, value.start - _BEFORE)
+    start = max(start, text.rfind(";", start, value.start))
+    before = [(cue, means) for means in pair if (cue := tie.cues.last(means, start, value.start))]
+    return max(before)[1] if before else None

@@ -1,0 +1,174 @@
+"""Which stretches of a note are a study's own report: the whole note, or a block imported into it."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import chain, islice
+from typing import NamedTuple
+
+from ..rules.wordings import Mark, Offsets, Wordings
+from .attribution import Told
+
+_HEADER = 700  # characters in which a report's title and its dates stand
+_LONGEST_REPORT = 12_000  # characters between a report's date and its values
+_TITLE_LINES, _MOST_LABELS = 6, 6
+_STUDY_DATE, _RESULT_DATE = 3, 2  # the priorities of the labels that show a report by themselves
+_LINE = re.compile(r"\S[^\n]*")
+_PHRASE = re.compile(r"(?:[^\n.:%]|[.:](?=\d)){0,120}")
+_SENTENCE = re.compile(r"(?:[a-z]+,? ){4}[a-z]{3,}\.(?!\S)")
+
+
+class _Label(NamedTuple):
+    start: int
+    date: Offsets
+    priority: int
+
+
+class Reports:
+    """`text` is the note in lower case, and `values` are where its values start."""
+
+    def __init__(self, text: str, values: list[int], wordings: Wordings) -> None:
+        self.text, self.values, self.wordings = text, values, wordings
+        self._title_reach = len(text)
+        self._title = self._note_title()
+        self._starts: list[int] = []
+        self._reports: list[Told] = []
+        for labels in self._headers():
+            if report := self._headed_by(labels):
+                self._starts.append(labels[0].start)
+                self._reports.append(report)
+        if self._title and not self._title.date:  # a report may have its date at its foot
+            below = self._find_labels(values[-1], values[-1] + _LONGEST_REPORT)
+            if label := next((label for label in below if label.priority == _STUDY_DATE), None):
+                self._title.date, self._title.date_source = label.date, "header"
+
+    def at(self, offset: int) -> Told | None:
+        """The report that holds an offset."""
+        if (count := bisect_right(self._starts, offset)) and not self._ends_between(
+            self._starts[count - 1], offset
+        ):
+            return self._reports[count - 1]
+        if self._title and offset < self._title_reach and not self._ends_between(self._title.end, offset):
+            return self._title
+        return None
+
+    @cached_property
+    def admission(self) -> Offsets | None:
+        """The note's date of admission."""
+        found = self.wordings["admitted"].search(self.text, 0, _HEADER)
+        return found.span(1) if found else None
+
+    @cached_property
+    def _endings(self) -> list[int]:
+        found = self.wordings["end_of_report"].finditer(self.text, 0, self.values[-1])
+        return [ending.start() for ending in found]
+
+    def _ends_between(self, start: int, end: int) -> bool:
+        return bisect_right(self._endings, start) < bisect_right(self._endings, end)
+
+    def _values_before(self, offset: int) -> int:
+        return bisect_left(self.values, offset)
+
+    def _find_labels(self, start: int, end: int) -> list[_Label]:
+        text, wordings = self.text, self.wordings
+        return [
+            _Label(label.start(), date.span(1), priority)
+            for label, priority in wordings.date_labels(text, start, end)
+            if (date := wordings["label_then_date"].match(text, label.end()))
+            and not wordings["other_label"].search(text, max(label.start() - 16, 0), label.start())
+        ]
+
+    def _headers(self) -> list[list[_Label]]:
+        """Runs of different labels that stand close, with no value between them."""
+        headers: list[list[_Label]] = []
+        for label in self._find_labels(max(self.values[0] - _LONGEST_REPORT, 0), self.values[-1]):
+            header = headers[-1] if headers else []
+            if (
+                0 < len(header) < _MOST_LABELS
+                and label.start - header[-1].start < _HEADER
+                and self._values_before(label.start) == self._values_before(header[-1].start)
+                and not any(self._is_repeated(label, other) for other in header)
+            ):
+                header.append(label)
+            else:
+                headers.append([label])
+        return headers
+
+    def _is_repeated(self, label: _Label, other: _Label) -> bool:
+        return self.text[label.start : label.date[0]] == self.text[other.start : other.date[0]]
+
+    def _headed_by(self, labels: list[_Label]) -> Told | None:
+        """The report whose header has these labels."""
+        text, start = self.text, labels[0].start
+        label = max(labels, key=lambda label: label.priority)
+        before = self._values_before(start)
+        opens_note = not before and start < _HEADER and not self._reports and not self._ends_between(0, start)
+        if opens_note and (title := self._title):
+            if title.date is None or label.priority == _STUDY_DATE:
+                title.date, title.date_source = label.date, "header"
+            title.end = max(title.end, label.date[1])
+            return title
+        if label.priority < _RESULT_DATE and self.at(start):
+            return None  # the day on which it was signed
+        if (
+            opens_note
+            and text.startswith("result date", label.start)
+            and self.wordings["clinics_title"].search(text, max(start - 120, 0), start)
+        ):
+            return None  # some systems give every note a result date
+        first = max(start - 200, self.values[before - 1] if before else 0)
+        first = first and (text.find("\n", first, start) + 1 or start)
+        last = min(start + _HEADER, self.values[before])
+        above = reversed(list(_LINE.finditer(text, first, start)))
+        named = self._first_title(chain(islice(above, 3), _LINE.finditer(text, labels[-1].date[1], last)))
+        is_shown = label.priority >= _RESULT_DATE or named
+        if not is_shown and not (opens_note and self.wordings["reports_header"].search(text, 0, last)):
+            return None
+        report = named or Told(0, is_report=True)
+        report.end, report.date = labels[-1].date[1], label.date
+        report.date_source = "header" if opens_note and label.priority != _RESULT_DATE else "imported"
+        return report
+
+    def _note_title(self) -> Told | None:
+        """It stands in the first lines, below nothing but a letterhead."""
+        for number, line in enumerate(islice(_LINE.finditer(self.text, 0, _HEADER), _TITLE_LINES)):
+            if line.start() >= self.values[0]:
+                break
+            if title := self._titled(line, opens_note=not number):
+                last = min(line.end(), line.start() + 80)
+                return None if self.wordings["clinics_title"].search(self.text, 0, last) else title
+            if _SENTENCE.search(line[0]):
+                break
+        return None
+
+    def _first_title(self, lines: Iterable[re.Match[str]]) -> Told | None:
+        return next(filter(None, map(self._titled, islice(lines, _TITLE_LINES))), None)
+
+    def _titled(self, line: re.Match[str], opens_note: bool = False) -> Told | None:
+        """The study that a line names, if it is a title and no sentence."""
+        text, wordings = self.text, self.wordings
+        label = wordings["title_label"].match(text, *line.span())
+        phrase = _PHRASE.match(text, label.end() if label else line.start(), line.end())
+        assert phrase  # it matches nothing too
+        if self._values_before(line.start()) < self._values_before(phrase.end()):
+            return None
+        marks = wordings.scan(text, line.start(), phrase.end())
+        names = [mark for mark in marks if mark.means == "method"]
+        if not names or wordings["not_a_title"].search(text, *phrase.span()):
+            return None
+        dates = [mark for mark in marks if mark.means in ("date", "relative")]
+        is_labelling = text.startswith(":", phrase.end()) and text[phrase.end() + 1 : line.end()].strip()
+        if is_labelling and not wordings["label_then_date"].match(text, phrase.end()):
+            if not opens_note or dates or names[0].start != line.start():
+                return None
+            # A note that opens with "TTE: LVEF 25%" is a report of one paragraph.
+            self._title_reach = text.find("\n\n", line.end()) % (len(text) + 1)
+        title = Told(phrase.end(), is_report=True)
+        below = None if dates else wordings["label_then_date"].match(text, phrase.end())
+        if below and not text[below.end() : below.end() + 1].strip():  # alone under the title
+            dates = [Mark(*below.span(1), "date")]
+        for mark in (*names, *sorted(dates, key=lambda date: date.start < names[0].start)):
+            title.note(mark)
+        title.date_source = "header" if title.date_source == "text" else title.date_source
+        return title

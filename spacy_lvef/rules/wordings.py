@@ -1,0 +1,142 @@
+"""The rules of studies.toml, compiled. They read text, not tokens: a report's header is in no window."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from ..text.dates import is_date
+from .openings import opening_of, openings_of, trie_of
+from .rule import Rule
+from .rulebook import Rulebook
+
+# Of the marks that start at one place, the first rule's is taken. Cues may overlap them and each other.
+_MARKS = ("relative", "date", "method", "technique", "study", "stop")
+_CUES = """addendum another_event at_rest background baseline compared_with conclusion contrast correction
+diagnosis_name introduction measurements moves_on new_subject news not_its_own preliminary replaced
+reports_part reports_section set_apart with_stress"""
+_PART = re.compile(r"(?<!\(\?)<([A-Z_]+)>")
+_WORD = re.compile(r"[^\W_]+|[.;#\n]")
+_CACHED = 1 << 15
+
+Offsets = tuple[int, int]
+
+
+class Mark(NamedTuple):
+    """A study's name, its date or the like. `means` is one of _MARKS, or "value"."""
+
+    start: int
+    end: int
+    means: str
+    method: str | None = None
+    technique: str | None = None
+
+
+class Cues(dict[str, list[Offsets]]):
+    """Where each cue stands in a passage, in order."""
+
+    def last(self, means: str, start: int, end: int) -> Offsets | None:
+        """The last that starts between two offsets."""
+        if (
+            (found := self.get(means))
+            and (count := bisect_left(found, (end,)))
+            and found[count - 1][0] >= start
+        ):
+            return found[count - 1]
+        return None
+
+
+class _Compiled(NamedTuple):
+    regex: re.Pattern[str]
+    is_mark: bool
+    meaning: tuple[str, str | None, str | None]
+
+
+class Wordings(dict[str, re.Pattern[str]]):
+    """Regular expressions by what they mean, for text in lower case. Get one with `wordings_of`."""
+
+    def __init__(self, book: Rulebook) -> None:
+        self._parts = book.parts
+        self._rules = [(rule, self._source(rule)) for rule in book.of("studies")]
+        self._scanned: list[_Compiled] = []
+        self._by_opening: dict[str, list[int]] = {}
+        for rule, source in self._rules:
+            if rule.means in _MARKS or rule.means in _CUES.split():
+                meaning = rule.means, rule.method or None, rule.technique or None
+                self._scanned.append(_Compiled(_compile(rule, source), rule.means in _MARKS, meaning))
+                for opening in openings_of(source):
+                    self._by_opening.setdefault(opening, []).append(len(self._scanned) - 1)
+        self._dated = [
+            (rule, _compile(rule, source)) for rule, source in self._rules if rule.means == "dated"
+        ]
+        labels = self["dated"].pattern
+        self._labels = re.compile(rf"{trie_of(openings_of(labels))}(?:{labels})\b")
+        self._tried_at = lru_cache(_CACHED)(self._opened_by)
+        self.of_heading = lru_cache(_CACHED >> 3)(self._of_heading)
+
+    def __missing__(self, means: str) -> re.Pattern[str]:
+        sources = [_compile(rule, source).pattern for rule, source in self._rules if rule.means == means]
+        self[means] = re.compile("|".join(sources))
+        return self[means]
+
+    def scan(self, text: str, start: int, end: int, cues: Cues | None = None) -> list[Mark]:
+        """The marks between two offsets. The cues there are added to `cues`."""
+        marks, tried_at, free = [], self._tried_at, start
+        for word in _WORD.finditer(text, start, end):
+            for regex, is_mark, meaning in tried_at(word[0]):
+                at = word.start()
+                if not is_mark:
+                    if cues is not None and (found := regex.match(text, at, end)):
+                        cues.setdefault(meaning[0], []).append(found.span())
+                elif at >= free and (found := regex.match(text, at, end)):
+                    free = found.end()
+                    if self._holds(meaning[0], text, at, free):
+                        marks.append(Mark(at, free, *meaning))
+        return marks
+
+    def date_labels(self, text: str, start: int, end: int) -> Iterator[tuple[re.Match[str], int]]:
+        """Each label that a study's date may follow, with its priority."""
+        for label in self._labels.finditer(text, start, end):
+            if not text[label.start() - 1 : label.start()].isalpha():
+                yield (
+                    label,
+                    next(rule.priority for rule, regex in self._dated if regex.match(text, label.start())),
+                )
+
+    def _holds(self, means: str, text: str, start: int, end: int) -> bool:
+        """False for an impossible date, and for a study that is planned, denied or of another organ."""
+        if means == "method" or means == "study":
+            is_not_done = self["not_done_after"].match(text, end)
+            return not (is_not_done or self["not_done_before"].search(text, max(start - 32, 0), start))
+        return means != "date" or is_date(text[start:end])
+
+    def _opened_by(self, word: str) -> tuple[_Compiled, ...]:
+        opening = opening_of(word)
+        beginnings = (opening[:length] for length in range(min(len(opening), 8) + 1))
+        numbers = {number for begun in beginnings for number in self._by_opening.get(begun, ())}
+        return tuple(self._scanned[number] for number in sorted(numbers))
+
+    def _of_heading(self, heading: str) -> frozenset[str]:
+        """What a heading means."""
+        cues = Cues()
+        self.scan(heading.lower(), 0, len(heading), cues)
+        return frozenset(cues)
+
+    def _source(self, rule: Rule) -> str:
+        source = rule.wording
+        while _PART.search(source):
+            source = _PART.sub(lambda part: self._parts[f"study:{part[1]}"][1], source)
+        return re.sub(r"\n\s*", "", source).replace(" ?", r"\s?").replace(" ", r"(?:\s{1,12}+)")
+
+
+def _compile(rule: Rule, source: str) -> re.Pattern[str]:
+    try:
+        return re.compile(source)
+    except re.error as error:
+        raise rule.fault(f"its wording is malformed ({error.msg})") from None
+
+
+@lru_cache(maxsize=8)
+def wordings_of(book: Rulebook) -> Wordings:
+    return Wordings(book)

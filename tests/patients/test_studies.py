@@ -1,0 +1,129 @@
+"""From notes to studies: small charts with their answers, and what holds for any chart."""
+
+import random
+from datetime import date, timedelta
+from pathlib import Path
+
+import pytest
+import srsly
+
+from spacy_lvef import extract
+from spacy_lvef.clinical import studies as grouping
+from spacy_lvef.io.charts import read_entry
+from spacy_lvef.io.patient_rows import COHORT, TIMELINE, Cohort, timeline_rows
+from spacy_lvef.patients.chart import Chart
+from spacy_lvef.study.charts import charts_of, read_records, rows_of, score
+from spacy_lvef.text.dates import has_year
+
+DEV = Path(__file__).parents[2] / "assets" / "charts" / "dev"
+PATIENTS, NOTES = read_records(DEV, "answers"), read_records(DEV, "notes")
+
+
+def chart_of(notes, order="mdy"):
+    results = extract([text for _, text in notes], date_order=order)
+    pairs = enumerate(zip(notes, results, strict=True))
+    return Chart.of("p", [read_entry(n, day, text, result, order) for n, ((day, text), result) in pairs])
+
+
+def timeline(chart, *names):
+    return [[row[list(TIMELINE).index(name)] for name in names] for row in timeline_rows(chart)]
+
+
+def cohort(chart):
+    return dict(zip(COHORT, Cohort().rows(chart)[0], strict=True))
+
+
+def values_and_dates(notes):
+    names = ("patient", "date", "date_earliest", "date_latest", "low", "high", "grade", "is_latest")
+    return [[row[name] for name in names] for row in rows_of(charts_of(notes, PATIENTS))]
+
+
+@pytest.mark.parametrize(
+    "case", srsly.read_yaml(Path(__file__).with_name("charts.yml")), ids=lambda c: c["name"]
+)
+def test_a_small_chart(case):
+    chart = chart_of(case["notes"])
+    if "studies" in case:
+        assert timeline(chart, "date", "value") == [
+            [day and str(day), value] for day, value in case["studies"]
+        ]
+    cells = {name: cell for name, cell in case.items() if name in COHORT and name not in ("notes", "studies")}
+    assert {name: cohort(chart)[name] for name in cells} == cells
+
+
+def test_the_development_charts_keep_their_scores():
+    scores = score(PATIENTS, rows_of(charts_of(NOTES, PATIENTS)))
+    assert min(scores.values()) >= 93
+
+
+def test_the_order_of_the_notes_changes_nothing():
+    shuffled = random.Random(0).sample(NOTES, len(NOTES))
+    assert rows_of(charts_of(shuffled, PATIENTS)) == rows_of(charts_of(NOTES, PATIENTS))
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_a_copy_of_a_note_filed_later_changes_no_value_or_date(seed):
+    draw = random.Random(seed)
+
+    def filed_later(note):
+        day = date.fromisoformat(note["note_date"]) + timedelta(draw.choice([0, 1, 9, 45, 400, 2000]))
+        return {**note, "id": draw.choice("az") + note["id"], "note_date": str(day)}
+
+    copies = [filed_later(note) for note in NOTES if draw.random() < 0.6]
+    assert values_and_dates(NOTES + copies) == values_and_dates(NOTES)
+
+
+@pytest.mark.parametrize("is_dated", [True, False])
+def test_a_patient_with_one_note_has_that_notes_summary(is_dated):
+    for note, result in zip(NOTES, extract([note["text"] for note in NOTES]), strict=True):
+        if is_dated and any(
+            m.relative_date or (m.date and not has_year(m.date)) for m in result.measurements
+        ):
+            continue  # the note's date, which a summary lacks, can put these in another order
+        entry = read_entry(note["id"], note["note_date"] if is_dated else None, note["text"], result, None)
+        row, summary = cohort(Chart.of("p", [entry])), result.summary
+        values = [
+            value and (value.low, value.high, value.grade)
+            for value in (summary.band_evidence, summary.lowest)
+        ]
+        cells = [
+            row[f"{a}_value"] and tuple(row[f"{a}_{b}"] for b in ("low", "high", "grade"))
+            for a in ("latest", "lowest")
+        ]
+        assert (cells, row["band"], row["improved"], row["quality_measure"]) == (
+            *(values, summary.band, summary.improved, summary.quality_measure),
+        ), note["id"]
+
+
+def test_a_long_chart_takes_a_bounded_number_of_comparisons_for_each_note(monkeypatch):
+    days = [date(1990, 1, 1) + timedelta(10 * n) for n in range(600)]
+    notes = [
+        (day, f"Echo {day}: LVEF {20 + n % 7 * 7}%. CHF, EF {20 + n % 5 * 7}%.") for n, day in enumerate(days)
+    ]
+    fit, compared = grouping._fit, []
+    monkeypatch.setattr(grouping, "_fit", lambda *pair: compared.append(1) or fit(*pair))
+    assert len(chart_of(notes).studies) in range(600, 606)
+    assert len(compared) < 80 * len(notes)
+
+
+def test_a_notes_or_a_patients_other_dates_settle_the_order_of_day_and_month():
+    ambiguous = ("2022-01-10", "Echo 03/04/2021: LVEF 30%.")
+    assert timeline(chart_of([ambiguous], None), "date", "review") == [["2021-03-04", "date_ambiguous"]]
+    in_note = ("2022-01-10", "Seen 28/12/2021. " + ambiguous[1])
+    assert next(extract([in_note[1]])).measurements[0].date_iso == "2021-04-03"
+    in_chart = [ambiguous, ("2022-02-01", "Seen 28/01/2022 for her EF of 30%.")]
+    for notes in ([in_note], in_chart):
+        assert timeline(chart_of(notes, None), "date", "review") == [["2021-04-03", None]]
+
+
+def test_more_quotes_raise_the_confidence_and_copies_do_not():
+    first, other = (
+        ("2020-01-02", "Echo today, EF about 35%"),
+        ("2020-03-02", "ICM with an LVEF of 35%, on GDMT"),
+    )
+    alone, copied, quoted = (
+        timeline(chart_of(notes), "confidence", "quotes")[0]
+        for notes in ([first], [first, ("2020-03-02", first[1])], [first, other])
+    )
+    assert (alone[1], copied[1], quoted[1]) == (1, 2, 2)
+    assert alone[0] == copied[0] <= quoted[0] <= 1

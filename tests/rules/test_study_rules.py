@@ -1,0 +1,60 @@
+"""The examples of studies.toml, read by the rules alone, and the shortcut by which those rules are tried."""
+
+import re
+
+import pytest
+
+from spacy_lvef import LvefError
+from spacy_lvef.clinical.extractor import Extractor
+from spacy_lvef.model.bundle import Model
+from spacy_lvef.rules.openings import openings_of
+from spacy_lvef.rules.reader import Reader
+from spacy_lvef.rules.rulebook import our_rules
+from spacy_lvef.rules.wordings import Wordings
+
+RULES = our_rules().of("studies")
+
+
+def hold(examples, book=None):
+    """Whether each example reads as it says."""
+    results = Extractor(Model(Reader(book=book)))([example["text"] for example in examples])
+
+    def part(result, name):
+        found = getattr(result.summary if hasattr(result.summary, name) else result.measurements[-1], name)
+        return getattr(found, "text", found) or False
+
+    return [
+        all(part(result, name) == wanted for name, wanted in example.items() if name != "text")
+        for example, result in zip(examples, results, strict=True)
+    ]
+
+
+@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)
+def test_a_rules_examples_hold_and_one_fails_without_it(rule):
+    assert all(hold(rule.matches))
+    assert not any(hold(rule.never))
+    assert not all(hold(rule.matches, our_rules().without(rule.name)))
+
+
+@pytest.mark.parametrize(
+    ("source", "openings"),
+    [
+        (r"\b(?:echo|c?mr)\b", {"echo ", "cmr ", "mr "}),
+        (r"(?<!at\s)pre-?op", {"pre ", "preop"}),
+        (r"\d\d?/\d+|#", {"0", "# "}),
+        (r"echocardi\w+|re\w*", {"echoca", "re"}),
+    ],
+)
+def test_openings_are_derived_from_a_wording(source, openings):
+    assert openings_of(source) == openings
+
+
+def test_a_malformed_wording_names_its_rule():
+    book = our_rules().without("study:ECHO_STUDY")
+    object.__setattr__(
+        next(rule for rule in book.rules if rule.name == "study:ECHO_STUDY"), "wording", "(echo"
+    )
+    with pytest.raises(
+        LvefError, match=re.escape("studies.toml, rule study:ECHO_STUDY: its wording is malformed")
+    ):
+        Wordings(book)
