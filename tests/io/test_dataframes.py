@@ -89,9 +89,17 @@ def spark(tmp_path_factory):
             yield session
 
 
+def to_spark(spark, frame):
+    """Spark 3.5 takes no Arrow table, and reads a missing string in a pandas frame as NaN."""
+    from pyspark.sql.pandas.types import from_arrow_schema
+
+    table = pa.Table.from_pandas(frame, preserve_index=False)
+    return spark.createDataFrame(table.to_pylist(), from_arrow_schema(table.schema))
+
+
 def test_spark_gives_the_command_lines_rows(spark, notes, case):
     arguments, rows = case
-    frame = spark.createDataFrame(pa.Table.from_pandas(notes).to_pylist())
+    frame = to_spark(spark, notes)
     assert [row.asDict() for row in lvef_spark.extract(frame, **arguments).collect()] == rows
 
 
@@ -144,9 +152,7 @@ def found(request):
         if request.param == "pandas":
             rows = lvef_pandas.extract(frame, keep="PAT_ID")
         else:
-            frame = request.getfixturevalue("spark").createDataFrame(
-                pa.Table.from_pandas(frame, preserve_index=False)
-            )
+            frame = to_spark(request.getfixturevalue("spark"), frame)
             rows = lvef_spark.extract(frame.repartition(3), keep="PAT_ID").toPandas()
         return sorted(zip(rows["PAT_ID"], rows["value"], strict=True))
 
@@ -175,7 +181,4 @@ def test_a_frames_dates_settle_their_order(spark):
     frame = pd.DataFrame({"text": "", "note_date": ["03/04/2021", "25/12/2020 10:00", None]})
     layout = frame_layout(frame.columns, None, None)
     assert from_pandas(frame, layout, Settings())[1].date_order == "dmy"
-    assert (
-        from_spark(spark.createDataFrame(pa.Table.from_pandas(frame)), layout, Settings())[1].date_order
-        == "dmy"
-    )
+    assert from_spark(to_spark(spark, frame), layout, Settings())[1].date_order == "dmy"
