@@ -168,7 +168,7 @@ def rtf_styled(text: str) -> str:
             body += "".join(f"\\pard\\intbl {{\\fs20 {_rtf(cell)}}}\\cell" for cell in row) + "\\row\r\n"
     header = (
         r"{\rtf1\epic10403\ansi\spltpgpar\deftab720{\fonttbl{\f0\fswiss{\*\panose 020b0604}Arial;}}"
-        r"{\stylesheet{\s0\fs22 Normal;}}{\info{\title EF 99%}}\paperw12240\margl1800 "
+        r"{\stylesheet{\s0\fs22 Normal;}}{\info{\title Note}}\paperw12240\margl1800 "
     )
     return header + body + "}"
 

@@ -11,10 +11,12 @@ from numpy.typing import NDArray
 
 from ..errors import LvefError
 from .characters import eight_bytes
+from .plain import has_markup
 from .tables import GAP, LONGEST_ROW
 
 _ALONE, _HEAD, _NEAR = 1, 2, 4
 _PAIR_DISTANCE = 110  # characters between a head and the word that makes it a cue
+_PAIR_DISTANCE_IN_MARKUP = 1500  # such a note is scanned again as plain text
 _SCAN_SIZE = 1 << 17  # bytes; the scan's arrays stay in the processor's cache
 # A window grows while percentages or table rows keep coming, and never ends inside a word.
 _REACH = re.compile(r"(?:[^%]{0,70}+%){0,12}(?:[^0-9]{0,22}+[0-9]++){0,24}\S{0,30}+(?:\s++\S{1,30}+){0,4}")
@@ -90,9 +92,14 @@ class Cues:
             return []
         starts = np.cumsum([1, *(len(text) + 1 for text in texts)])
         notes = starts.searchsorted(places, "right") - 1
-        apart = places + notes * (self.before + self.after + _PAIR_DISTANCE)  # notes don't see each other
+        apart = places + notes * (
+            self.before + self.after + _PAIR_DISTANCE_IN_MARKUP
+        )  # notes don't see each other
         near = apart[roles & _NEAR > 0]
-        paired = near.searchsorted(apart - _PAIR_DISTANCE) < near.searchsorted(apart + _PAIR_DISTANCE)
+        distance = np.where([has_markup(text) for text in texts], _PAIR_DISTANCE_IN_MARKUP, _PAIR_DISTANCE)[
+            notes
+        ]
+        paired = near.searchsorted(apart - distance) < near.searchsorted(apart + distance)
         is_cue = (roles & _ALONE > 0) | (paired & (roles & _HEAD > 0))
         notes, apart = notes[is_cue], apart[is_cue]
         if not len(notes):

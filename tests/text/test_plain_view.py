@@ -56,6 +56,16 @@ SPACING = [
 ]
 WRAPS = [
     (
+        " - Before discharge, add eplerenone if the LVEF is confirmed\n   at 40% or below.",
+        " - Before discharge, add eplerenone if the LVEF is confirmed at 40% or below.",
+    ),
+    (
+        "Relative          Age       Variant    Rhythm\nLVEF\n"
+        "Mother            59        positive   heart block, ICD\n30%\n-" + "-" * 59,
+        "Relative          Age       Variant    Rhythm   LVEF\n"
+        "Mother            59        positive   heart block, ICD   30%\n-" + "-" * 59,
+    ),
+    (
         "Right ventricle: the chamber is dilated and by volumes its ejection\nfraction is 29%.\nLVEF: 55%",
         "Right ventricle: the chamber is dilated and by volumes its ejection fraction is 29%.\nLVEF: 55%",
     ),

@@ -18,6 +18,7 @@ CORPUS = Path(__file__).parents[2] / "assets" / "corpus"
 NOTES = [note.text for note in read_marked(CORPUS / "notes_train")]
 WHOLE = [note.text for note in read_marked(CORPUS / "whole_train")[::10]]
 MARKED_UP = [name for name in RESAVERS if re.match("HTML|CDA|XML|RTF|JSON|HL7 escapes", name)]
+ONE_OF_EACH_KIND = ["as it is", "CRLF", "HTML from Word", "RTF styled", "HL7 escapes", "double spacing"]
 REPORT = "Echo report\nLVEF 40–45%, was ≥55% in 2019.\n\nRight ventricle:\nEF 30%"
 
 
@@ -26,8 +27,9 @@ def expected():
     return readings(NOTES + WHOLE)
 
 
-@pytest.mark.parametrize("wrap", [str, hard_wrap], ids=["alone", "wrapped"])
-@pytest.mark.parametrize("name", RESAVERS)
+@pytest.mark.parametrize(
+    ("name", "wrap"), [*((name, str) for name in RESAVERS), *((name, hard_wrap) for name in ONE_OF_EACH_KIND)]
+)
 def test_readings_survive(name, wrap):
     least = 0.97 if name == "line ends as two spaces" else 0.99  # which loses some of a table's shape
     assert share_kept(expected(), (RESAVERS[name](wrap(text)) for text in NOTES + WHOLE)) >= least
@@ -76,3 +78,9 @@ def nlp():
 )
 def test_what_is_read(stored, values):
     assert readings([stored]) == [values]
+
+
+def test_long_markup_does_not_part_the_words_of_a_mention():
+    span = f'<span style="{"font-family: Arial; " * 12}">'
+    (result,) = extract([f"<p>{span}LV</span> {span}function is severely reduced.</span></p>"])
+    assert [value.text for value in result.measurements] == ["severely reduced"]

@@ -7,13 +7,13 @@ from .damage import mend_signs
 from .deidentified import blank_marks
 from .escapes import has_glued_escape, undo_escapes
 from .lost_lines import restore_lines
-from .markup import is_xml, read_markup
+from .markup import has_fields, read_markup
 from .rtf import read_rtf
 from .spacing import end_lines, even_spaces, undo_double_spacing
 from .view import PlainView
 from .wraps import undo_wraps
 
-__all__ = ["PlainView", "may_hide_words", "plain_view"]
+__all__ = ["PlainView", "has_markup", "may_hide_words", "plain_view"]
 
 # From the outermost wrapping in: an interface escapes a document, whose text was damaged before.
 _STEPS = (
@@ -37,6 +37,11 @@ def plain_view(stored: str) -> PlainView:
     return view
 
 
+def has_markup(stored: str) -> bool:
+    """Whether it opens as HTML, XML or RTF does, so that its words may stand further apart than they show."""
+    return stored.startswith(("<", "{\\", "\ufeff<"))
+
+
 def may_hide_words(stored: str) -> bool:
     """Whether a scan of the stored text for whole words could miss one that the plain view has."""
-    return ("\\" in stored and has_glued_escape(stored)) or ("<" in stored and is_xml(stored))
+    return ("\\" in stored and has_glued_escape(stored)) or ("<" in stored and has_fields(stored))

@@ -17,10 +17,10 @@ _CDATA = re.compile(r"(<!\[CDATA\[|\]\]>)")
 _ESCAPED_TAG = re.compile(r"&lt;(?:/[A-Za-z]|br ?/?&gt;)")
 
 
-def is_xml(stored: str) -> bool:
-    """Judged by the last tag. Names such as `<LeftVentricularEF>` run words together."""
+def has_fields(stored: str) -> bool:
+    """Judged by the last tag. The names of fields run words together, but CDA's are all its own."""
     last = TAG.match(stored, stored.rfind("<"))
-    return bool(last and not is_layout(last["name"]))
+    return bool(last and not is_layout(last["name"]) and not last["name"].endswith("ClinicalDocument"))
 
 
 def read_markup(view: PlainView) -> None:
