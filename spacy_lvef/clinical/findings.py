@@ -54,6 +54,13 @@ class Finding(NamedTuple):
         return self.date_source not in (None, "note", "episode")
 
     @property
+    def moment(self) -> float:
+        """When its study was most likely done, or else when it was told, as `Note.moment`."""
+        if not self.periods or self.periods[0].best == self.note.day.toordinal():
+            return self.note.moment
+        return self.periods[0].best
+
+    @property
     def step(self) -> tuple[int, int]:
         """Its place in time among its note's quotes, by their wording alone."""
         return self.quote.tense, self.quote.value.start

@@ -11,11 +11,11 @@ from ..model.prediction import Prediction, predict
 from ..rules.meanings import INDETERMINATE, STATUSES, VALUE_LABELS
 from ..rules.passages import Passages
 from ..rules.wordings import wordings_of
-from .attribution import Value
 from .grades import parse_grade
 from .mentions import MentionFinder
 from .numbers import Number, parse_number
 from .origins import Origins
+from .origins.passage import Value
 from .records import Clues, Measurement, Span
 
 _NO_NUMBER = Number(None, None)
@@ -83,8 +83,10 @@ def read_spans(passages: Passages, model: Model, reading: Reading, pos: PosTags 
             by_note.setdefault(note, []).append(_Found(i, value, parts, confidence))
         wordings = wordings_of(passages.grammar.book)
         for note, found in by_note.items():
-            origins = Origins(passages.texts[note], [one.value for one in found], wordings)
-            for one, (origin, clues) in zip(found, origins.read(reading.date_order), strict=True):
+            origins = Origins(
+                passages.texts[note], [one.value for one in found], wordings, reading.date_order
+            )
+            for one, (origin, clues) in zip(found, origins, strict=True):
                 spans[one.span] = Measurement(*one.parts, *origin[:3], one.confidence, *origin[3:])  # type: ignore[call-arg, arg-type]
                 reading.clues.setdefault(note, []).append(clues)
     for note, span in zip(notes, spans, strict=True):

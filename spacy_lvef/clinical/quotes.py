@@ -7,7 +7,7 @@ from enum import IntEnum
 from ..rules.meanings import FINDING_STATUSES, Timing
 from ..text.relative_dates import is_recent
 from .agreement import Agreement, agreement
-from .attribution import Told
+from .origins.passage import Told
 from .records import Clues, Measurement, Quote, Rank
 
 # Among the figures of one report. Linear methods misjudge a ventricle that doesn't contract evenly.
@@ -59,6 +59,8 @@ def _is_another(value: Measurement, clue: Clues, group: list[tuple[Measurement, 
     """Outside a report, a study has two LVEFs only if the note says how they differ."""
     other, its_clue = next((told for told in reversed(group) if told[0].label == value.label), group[-1])
     if clue.is_report or clue.rank in _EXPLAINED or its_clue.rank in _EXPLAINED:
+        return False
+    if clue.rank != its_clue.rank and Rank.CONCLUSION in (clue.rank, its_clue.rank):
         return False
     agrees = agreement(value, other)
     if value.label != other.label:

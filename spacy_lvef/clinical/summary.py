@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..rules.meanings import INDETERMINATE, Timing
+from ..rules.meanings import INDETERMINATE
 from .bands import band_of, bounds, is_reduced, lowness, midpoint
-from .findings import Note, is_known, place
-from .quotes import Tense
+from .findings import Note, place
+from .grouping import find_studies
+from .ordering import came_before
 from .records import Measurement, Quote, Summary
 from .settings import QUALITY_THRESHOLD
-from .studies import Study, find_studies
+from .studies import Study
 
 Answer = tuple[bool | None, Study | None]  # None without evidence; and the study that it rests on
 
@@ -55,22 +56,6 @@ def answer(studies: Sequence[Study], criteria: Criteria) -> Answers:
         _first_yes([(_improved(study, latest, criteria), study) for study in before]),
         _first_yes([(_meets(study.value, criteria.threshold), study) for study in from_lowest]),
     )
-
-
-def came_before(study: Study, later: Study) -> bool:
-    """Whether dates or wording show it. Two values with nothing between them may be from one study."""
-    first, second = study.dated_by, later.dated_by
-    if study.latest < later.earliest:
-        return True
-    if first.note != second.note:
-        if second.periods and min(study.latest + 1, first.note.moment) <= later.moment > study.moment:
-            return second.note.written is not None or is_known(later.latest)
-        pairs = ((a, b) for a in study.findings[:8] for b in later.findings[:8] if a.note == b.note)
-        first, second = next(pairs, (first, first))
-    if first.periods and first.is_dated and first.periods == second.periods:
-        return False
-    is_set_back = first.quote.tense < min(second.quote.tense, Tense.PRESENT)
-    return first.step < second.step and (is_set_back or second.quote.clues.timing >= Timing.LATER)
 
 
 def _improved(earlier: Study, latest: Study, criteria: Criteria) -> bool | None:

@@ -7,8 +7,9 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from ..clinical.findings import Finding, Note, is_known, place
+from ..clinical.grouping import find_studies
 from ..clinical.records import Measurement, Result
-from ..clinical.studies import Study, find_studies
+from ..clinical.studies import Study
 from ..text.dates import needs_order, order_shown
 
 

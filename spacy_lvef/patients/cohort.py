@@ -5,8 +5,8 @@ from datetime import date
 from typing import NamedTuple
 
 from ..clinical.bands import PRESERVED_FROM, midpoint
+from ..clinical.ordering import came_before
 from ..clinical.studies import Study
-from ..clinical.summary import came_before
 from .timeline import dates_of
 
 # Cardiotoxicity, as the ASE and EACVI's consensus and ESC 2022 have it: a fall of 10 points, to under 50%.

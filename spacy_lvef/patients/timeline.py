@@ -8,9 +8,9 @@ from typing import NamedTuple
 from ..clinical.agreement import Agreement, agreement
 from ..clinical.bands import band_of
 from ..clinical.findings import Finding, is_known
+from ..clinical.ordering import came_before
 from ..clinical.records import Measurement, Rank
 from ..clinical.studies import Study
-from ..clinical.summary import came_before
 
 _DOUBT = 0.75  # what each reason for review leaves of the confidence
 

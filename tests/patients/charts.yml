@@ -106,3 +106,31 @@
   notes: [[2020-06-01, "TTE: LVEF 68%."], [2021-06-01, "TTE: LVEF 50-55%."]]
   fall: 15.5
   cardiotoxic_fall: false
+- name: a day without a year, carried into the next year
+  notes:
+    - [2021-03-23, "Echo 3/21: EF 25%."]
+    - [2021-11-02, "TTE: LVEF 55%."]
+    - [2022-05-02, "Ischemic cardiomyopathy, with an EF of 25% on the echo of 3/21."]
+  studies: [[2021-03-21, 25%], [2021-11-02, 55%]]
+- name: last month, carried past a newer study
+  notes:
+    - [2021-04-10, "Echo last month: EF 25%."]
+    - [2021-11-02, "TTE: LVEF 55%."]
+    - [2022-05-02, "Knee pain. EF 25% on echo last month."]
+  studies: [[2021-03-16, 25%], [2021-11-02, 55%]]
+- name: years that are misremembered
+  notes: [[2019-01-07, "TTE: LVEF 25%."], [2021-09-07, "He says an echo 2 years ago showed an EF of 25%."]]
+  studies: [[2019-01-07, 25%]]
+- name: a report's conclusions pasted into a later visit
+  notes:
+    - [2019-01-07, "TTE: LVEF 25%."]
+    - [2020-01-07, "TTE: LVEF 55%."]
+    - [2021-09-07, "Office visit\n\nConclusions\nDilated ventricle. LVEF 25%.\n\nPlan:\nNo change."]
+  studies: [[2019-01-07, 25%], [2020-01-07, 55%]]
+- name: a normal value in a problem list just after a fall
+  notes: [[2021-03-02, "TTE: LVEF 30%."], [2021-04-02, "PMH: HFpEF (EF 60%), gout."]]
+  latest_value: 30%
+- name: a low value in a problem list after a normal echo
+  notes: [[2021-03-02, "TTE: LVEF 60%."], [2021-06-02, "PMH: HFrEF (EF 30%), gout."]]
+  latest_value: 30%
+  latest_review: order_unclear

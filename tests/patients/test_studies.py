@@ -8,7 +8,7 @@ import pytest
 import srsly
 
 from spacy_lvef import extract
-from spacy_lvef.clinical import studies as grouping
+from spacy_lvef.clinical import grouping
 from spacy_lvef.io.charts import read_entry
 from spacy_lvef.io.patient_rows import COHORT, TIMELINE, Cohort, timeline_rows
 from spacy_lvef.patients.chart import Chart
@@ -100,8 +100,8 @@ def test_a_long_chart_takes_a_bounded_number_of_comparisons_for_each_note(monkey
     notes = [
         (day, f"Echo {day}: LVEF {20 + n % 7 * 7}%. CHF, EF {20 + n % 5 * 7}%.") for n, day in enumerate(days)
     ]
-    fit, compared = grouping._fit, []
-    monkeypatch.setattr(grouping, "_fit", lambda *pair: compared.append(1) or fit(*pair))
+    fit, compared = grouping.fit, []
+    monkeypatch.setattr(grouping, "fit", lambda *pair: compared.append(1) or fit(*pair))
     assert len(chart_of(notes).studies) in range(600, 606)
     assert len(compared) < 80 * len(notes)
 

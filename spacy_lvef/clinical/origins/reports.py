@@ -7,8 +7,8 @@ from functools import cached_property
 from itertools import chain, islice
 from typing import NamedTuple
 
-from ..rules.wordings import Mark, Offsets, Wordings
-from .attribution import Told
+from ...rules.wordings import Mark, Offsets, Wordings
+from .passage import Told
 
 _HEADER = 700  # characters in which a report's title and its dates stand
 _LONGEST_REPORT = 12_000  # characters between a report's date and its values
@@ -16,6 +16,7 @@ _TITLE_LINES, _MOST_LABELS = 6, 6
 _STUDY_DATE, _RESULT_DATE = 3, 2  # the priorities of the labels that show a report by themselves
 _LINE = re.compile(r"\S[^\n]*")
 _PHRASE = re.compile(r"(?:[^\n.:%]|[.:](?=\d)){0,120}")
+_STRESS_TEST = re.compile("stress|dobutamine|exercise|perfusion")
 _SENTENCE = re.compile(r"(?:[a-z]+,? ){4}[a-z]{3,}\.(?!\S)")
 
 
@@ -53,6 +54,15 @@ class Reports:
             return self._title
         return None
 
+    def is_stress_test(self, report: Told) -> bool:
+        return bool(_STRESS_TEST.search(self.text, max(report.end - _HEADER, 0), report.end + 120))
+
+    @cached_property
+    def untitled(self) -> Told:
+        """The study of a report's headings that stand under no title. In a clinic's note they are pasted."""
+        is_pasted = self._endings or self.wordings["clinics_title"].search(self.text, 0, 200)
+        return Told(0, is_report=not is_pasted)
+
     @cached_property
     def admission(self) -> Offsets | None:
         """The note's date of admission."""
@@ -61,7 +71,7 @@ class Reports:
 
     @cached_property
     def _endings(self) -> list[int]:
-        found = self.wordings["end_of_report"].finditer(self.text, 0, self.values[-1])
+        found = self.wordings["end_of_report"].finditer(self.text, 0, self.values[-1] + _HEADER)
         return [ending.start() for ending in found]
 
     def _ends_between(self, start: int, end: int) -> bool:

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..rules.meanings import Timing
-from ..rules.wordings import Cues, Mark, Offsets, Wordings
-from ..text.structure import Place
+from ...rules.meanings import Timing
+from ...rules.wordings import Cues, Mark, Offsets, Wordings
+from ...text.structure import Place
 
 REACH = 450  # characters from a study's name to a value in a later sentence
 _NEAR = 100  # characters that the words between two tied marks take at most
@@ -70,13 +70,20 @@ class Tie(NamedTuple):
     since: int  # where the last number before it in its sentence ends, or else its sentence starts
     cues: Cues  # of its passage
 
+    def says(self, means: str, value: Value, reach: int) -> bool:
+        """Whether a cue stands in the sentence, at most so many characters before the value."""
+        return self.cues.last(means, max(self.sentence, value.start - reach), value.start) is not None
+
 
 class Passage:
-    """`text` is a note in lower case. `marks` hold one that means "value" for each value."""
+    """A run of values in `text`, a note in lower case, with the words around them but none before `since`."""
 
-    def __init__(self, text: str, marks: list[Mark], cues: Cues, start: int, wordings: Wordings) -> None:
-        self.text, self.marks, self.cues, self.wordings = text, marks, cues, wordings
-        self._says = cues.last
+    def __init__(self, text: str, values: Sequence[Value], since: int, wordings: Wordings) -> None:
+        self.text, self.values, self.wordings = text, values, wordings
+        start = min(max(values[0].place.block[0], values[0].start - REACH, since), values[0].start)
+        self.cues = Cues()
+        self.marks = self._find_marks(start)
+        self._says = self.cues.last
         self.sentence = self.last_value = self.last_number = start
         self.told: Told | None = None
         self.outer: Told | None = None  # what a bracket or a comparison has interrupted
@@ -84,7 +91,8 @@ class Passage:
         self.event: Mark | None = None  # the last date that was of something else
         self.technique: Mark | None = None
 
-    def ties(self, values: Sequence[Value]) -> list[Tie]:
+    def ties(self) -> list[Tie]:
+        values = self.values
         ties: list[Tie] = []
         at, paired = 0, self._paired_dates() if len(values) > 1 else {}
         while at < len(self.marks):
@@ -104,6 +112,26 @@ class Passage:
             else:
                 self._read_name(mark)
         return ties
+
+    def _find_marks(self, end: int) -> list[Mark]:
+        marks: list[Mark] = []
+        line = self.values[0].place.line
+        for value in self.values:
+            marks += self._marks_between(end, value.start, line, value.place.line)
+            marks.append(Mark(value.start, value.end, "value"))
+            end, line = value.end, value.place.line
+        last = min(end + _NEAR, line[1] + _NEAR // 2, value.place.block[1])
+        return marks + self._marks_between(end, last, line, line)
+
+    def _marks_between(self, start: int, end: int, one: Offsets, other: Offsets) -> list[Mark]:
+        """Less the line ends that only wrap these two lines."""
+        marks = self.wordings.scan(self.text, start, end, self.cues)
+        if self.text.find("\n", start, end) < 0:
+            return marks
+        is_inside = (one[0] < mark.start < one[1] or other[0] < mark.start < other[1] for mark in marks)
+        return [
+            m for m, inside in zip(marks, is_inside, strict=True) if not inside or self.text[m.start] != "\n"
+        ]
 
     def _paired_dates(self) -> dict[int, list[Mark]]:
         """A run of dates and then as many values, as in a table that lost its spacing. By value's start."""

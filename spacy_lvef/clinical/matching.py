@@ -1,0 +1,112 @@
+"""Whether a finding tells of a study that is known, and how well it fits."""
+
+from ..rules.meanings import Timing
+from ..text.dates import has_year
+from .agreement import Agreement, agreement, level
+from .findings import Finding
+from .quotes import Tense
+from .records import Rank
+from .studies import Study
+
+Fit = tuple[float, ...]  # the greater the better
+
+_MISDATED_BY = 7  # days. A quote often gives the day on which the study was ordered or signed.
+_NOTED_WITHIN = 30  # days. A date beside a value but no study's name may be that of a visit.
+_MISREMEMBERED = 0.25  # of the time since, for "2 years ago"
+_CORRECTED_WITHIN = 30  # days
+_YEAR = 365.25
+_SAME_READ = Agreement.EXACT + 1  # a first and a second read fit each other whatever their values
+
+
+def fit(finding: Finding, study: Study, is_standing: bool) -> Fit | None:
+    """None if it is of another study. The standing study is the latest at the finding's time."""
+    value = finding.value
+    agrees = agreement(value, study.value)
+    if agrees < Agreement.CLOSE and level(value) in study.levels:
+        agrees = Agreement.CLOSE  # a quote may give any of a report's figures, or a first read
+    if value.method and study.method and value.method != study.method:
+        return None
+    if agrees < Agreement.EXACT and _is_told_apart(finding, study):
+        return None
+    if not finding.is_dated:
+        return _fit_undated(finding, study, agrees, is_standing)
+    days_apart = min(
+        max(a.first - b.last, b.first - a.last, 0) for a in finding.periods for b in study.periods
+    )
+    if _dates_allow(finding, study, agrees, days_apart):
+        return agrees, -days_apart, -abs(finding.moment - study.moment)
+    if agrees is Agreement.EXACT and _has_gone_stale(finding, study, is_standing):
+        return Agreement.NONE, -days_apart
+    return None
+
+
+def _fit_undated(finding: Finding, study: Study, agrees: Agreement, is_standing: bool) -> Fit | None:
+    rank, age = finding.quote.clues.rank, finding.note.moment - study.moment
+    if study.earliest > finding.note.day.toordinal():
+        return None
+    if rank is Rank.PRELIMINARY and study.dated_by.is_dated and -1 < age <= _MISDATED_BY:
+        return _SAME_READ, -age
+    if rank is Rank.CORRECTION and is_standing and age <= _CORRECTED_WITHIN:
+        return _SAME_READ, -age
+    is_replaced = not is_standing and (study.best.note != finding.note or study.dated_by.is_dated)
+    if not agrees or (is_replaced and _is_news(finding, agrees)):
+        return None
+    return min(agrees, Agreement.CLOSE), is_standing, agrees, -abs(age)
+
+
+def _dates_allow(finding: Finding, study: Study, agrees: Agreement, days_apart: int) -> bool:
+    told, known = finding.quote.clues, study.best.quote.clues
+    is_by_note = "report" in (finding.date_source, study.dated_by.date_source)
+    if Rank.CORRECTION in (told.rank, known.rank):
+        return days_apart <= _MISDATED_BY and (
+            study.best.note != finding.note or not days_apart or bool(agrees)
+        )
+    if Rank.PRELIMINARY in (told.rank, known.rank) and days_apart <= (_MISDATED_BY if is_by_note else 1):
+        return True
+    if told.is_report and known.is_report:
+        is_filed_later = is_by_note or "imported" in (finding.date_source, study.dated_by.date_source)
+        return agrees >= Agreement.CLOSE and days_apart <= (_MISDATED_BY if is_filed_later else 0)
+    if agrees >= Agreement.CLOSE:
+        return days_apart <= _leeway(finding, study)
+    if days_apart:
+        return bool(agrees) and days_apart == 1
+    is_one_day = all(period.first == period.last for period in (*finding.periods, *study.periods))
+    return bool(agrees) or (is_one_day and finding.note != study.best.note)
+
+
+def _leeway(finding: Finding, study: Study) -> float:
+    """The days by which a quote of the same value may be off."""
+    if finding.value.relative_date:
+        return max(_MISDATED_BY, _MISREMEMBERED * (finding.note.moment - finding.moment))
+    is_unnamed = not finding.value.method and finding.date_source != "table"
+    return _NOTED_WITHIN if is_unnamed and finding.moment > study.moment else _MISDATED_BY
+
+
+def _has_gone_stale(finding: Finding, study: Study, is_standing: bool) -> bool:
+    """Whether "on 3/21" or "last month" was true when first written, and has been carried forward since."""
+    date, period = finding.value.date, finding.periods[0]
+    if finding.moment < study.moment or finding.quote.tense == Tense.LATEST or (date and has_year(date)):
+        return False
+    if not date:
+        words = finding.value.relative_date
+        return not is_standing and any(other.value.relative_date == words for other in study.findings[:8])
+    off_anniversary = abs((period.best - study.moment + _YEAR / 2) % _YEAR - _YEAR / 2)
+    if period.first == period.last:
+        return off_anniversary <= 2
+    return not is_standing and off_anniversary <= (period.last - period.first) / 2 + 1
+
+
+def _is_news(finding: Finding, agrees: Agreement) -> bool:
+    """ "EF is now 25%" can't tell of a study that a later one has replaced."""
+    is_present = finding.quote.tense >= Tense.PRESENT and finding.value.status == "current"
+    return is_present and (finding.quote.clues.is_news or agrees is Agreement.LOOSE)
+
+
+def _is_told_apart(finding: Finding, study: Study) -> bool:
+    """Whether its own note sets it against another number of the study: "58% now, 60% before"."""
+    other = study.findings[-1]
+    if other.note != finding.note or "QUAL" in (other.value.label, finding.value.label):
+        return False
+    timings = (finding.quote.clues.timing, other.quote.clues.timing)
+    is_a_change = Timing.EARLIER in timings or Timing.LATER in timings
+    return is_a_change or (finding.is_dated and other.is_dated and finding.periods != other.periods)

@@ -1,0 +1,74 @@
+"""Put studies in order of time. Dates decide; one with none stands where its note's wording puts it."""
+
+from bisect import bisect
+from collections.abc import Sequence
+from operator import attrgetter
+
+from ..rules.meanings import Timing
+from .bands import lowness
+from .findings import Finding, Note, is_known
+from .quotes import Tense
+from .studies import Study
+
+_MOMENT = 1e-7  # of a day: less than a second
+_RECENT = 180  # days
+_when = attrgetter("moment")
+
+
+def in_order(studies: list[Study], told: Sequence[tuple[Finding, Study]]) -> list[Study]:
+    """`studies` stand by the moments of their founding, and `told` as the chart tells them."""
+    by_note: dict[Note, list[tuple[Finding, Study]]] = {}
+    for pair in told:
+        by_note.setdefault(pair[0].note, []).append(pair)
+    placed = [study for study in studies if study.dated_by.periods]
+    moments = list(map(_when, placed))
+    for study in studies:
+        founder = study.dated_by
+        if founder.is_dated and study.periods[0].best != founder.periods[0].best:
+            study.moment = study.periods[0].best
+        is_last_told = founder is by_note[founder.note][-1][0]
+        if not founder.periods and is_last_told and (count := bisect(moments, study.moment)):
+            standing = placed[count - 1]
+            study.moment = moments[count - 1] - _MOMENT if _is_older(founder, standing) else study.moment
+    for pairs in reversed(by_note.values()):
+        ceiling = float("inf")
+        for finding, study in reversed(pairs):
+            earliest = study.periods[0].first if finding.is_dated and study.periods else 1
+            if study.dated_by is finding and earliest <= ceiling <= study.moment:
+                study.moment = ceiling - _MOMENT
+            ceiling = min(ceiling, study.moment)
+    # Of two at one time the lower comes last, which is the safer answer.
+    by_value = sorted(studies, key=lambda study: (lowness(study.value), study.best.note.id), reverse=True)
+    return sorted(by_value, key=_when)
+
+
+def _is_older(undated: Finding, standing: Study) -> bool:
+    """Whether a value that matches no study is from before the latest one known when it was told."""
+    if undated.quote.tense == Tense.EARLIER:  # "previous EF 25%"
+        return True
+    if undated.quote.clues.timing >= Timing.LATER or standing.dated_by.note == undated.note:
+        return False
+    # A problem list lags. But a lower number there may be all that the chart shows of a fall.
+    if undated.value.label != "QUANT":
+        return undated.value.status == "historical" and standing.value.label == "QUANT"
+    return (
+        lowness(undated.value) > lowness(standing.value) and undated.note.moment - standing.moment < _RECENT
+    )
+
+
+def came_before(study: Study, later: Study) -> bool:
+    """Whether dates or wording show it. Two values with nothing between them may be from one study."""
+    first, second = study.dated_by, later.dated_by
+    if study.latest < later.earliest:
+        return True
+    if first.note != second.note:
+        if second.periods and min(study.latest + 1, first.note.moment) <= later.moment > study.moment:
+            return second.note.written is not None or is_known(later.latest)
+        pairs = ((a, b) for a in study.findings[:8] for b in later.findings[:8] if a.note == b.note)
+        first, second = next(pairs, (first, first))
+    if first.is_dated and second.is_dated and first.periods[0].last < second.periods[0].first:
+        return True
+    if first.is_dated and first.periods == second.periods:
+        return False
+    is_set_back = first.quote.tense < min(second.quote.tense, Tense.PRESENT)
+    return first.step < second.step and (is_set_back or second.quote.clues.timing >= Timing.LATER)

@@ -1,0 +1,164 @@
+"""Where each value of a note comes from: its study's method and date, and its authority in the study.
+
+A table's cells decide first, then the words beside the value, then its headings, and last its report.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from ...rules.meanings import Timing
+from ...rules.wordings import Wordings
+from ...text.characters import lowered
+from ...text.dates import iso_form, needs_order, order_shown
+from ...text.structure import Reach
+from ..records import Clues
+from .headings import LONGEST_LABEL, Headings
+from .passage import REACH, Passage, Tie, Told, Value
+from .ranks import rank_of, stage_of
+from .reports import Reports
+
+_ON_ADMISSION = re.compile("(day of )?(admi|arrival)")
+
+
+class Origin(NamedTuple):
+    """A measurement's fields of these names."""
+
+    method: str | None = None
+    date: str | None = None
+    date_iso: str | None = None
+    technique: str | None = None
+    relative_date: str | None = None
+    date_source: str | None = None
+
+
+_NO_STUDY = Origin(), Clues()
+
+
+class Origins:
+    """For one note's plain text. `values` are in text order, and `order` is "mdy", "dmy" or unknown."""
+
+    def __init__(self, text: str, values: Sequence[Value], wordings: Wordings, order: str | None) -> None:
+        self.written, self.text = text, lowered(text)
+        self.values, self.wordings, self.order = values, wordings, order
+        self.reports = Reports(self.text, [value.start for value in values], wordings)
+        self.headings = Headings(text, self.text, wordings)
+        self._first_blocks: dict[Told, tuple[int, int]] = {}
+
+    def __iter__(self) -> Iterator[tuple[Origin, Clues]]:
+        for values, report in self._passages():
+            ties = Passage(self.text, values, report.end if report else 0, self.wordings).ties()
+            for value, tie in zip(values, ties, strict=True):
+                if value.status == "hypothetical":
+                    yield _NO_STUDY
+                    continue
+                told = self._study_of(value, tie, report if self._is_within(report, value) else None)
+                origin, order = self._origin(value, told, tie)
+                yield origin, self._clues(value, told, tie, order)
+
+    def _passages(self) -> list[tuple[list[Value], Told | None]]:
+        """Runs of values that stand close, in one block and one report."""
+        runs: list[tuple[list[Value], Told | None]] = []
+        last = self.values[0]
+        for value in self.values:
+            report = self.reports.at(value.start)
+            is_close = value.place.block == last.place.block and value.start - last.end <= REACH
+            if not (runs and is_close and report is runs[-1][1]):
+                runs.append(([], report))
+            runs[-1][0].append(last := value)
+        return runs
+
+    def _is_within(self, report: Told | None, value: Value) -> bool:
+        """After its first number, an imported report passes a blank line only under its own headings."""
+        if not (report and report.date_source == "imported" and value.is_number):
+            return True
+        is_first_block = self._first_blocks.setdefault(report, value.place.block) == value.place.block
+        return is_first_block or self.headings.is_under("reports_part", value.place)
+
+    def _study_of(self, value: Value, tie: Tie, report: Told | None) -> Told | None:
+        told = (value.place.row and self.headings.study_in_table(value.place, tie.told)) or tie.told
+        if report and told and told.end < tie.sentence and not (told.date or told.is_heading):
+            told = None  # a report names other studies in passing
+        if not (told and told.date and told.method) and not tie.is_apart:
+            told = self.headings.complete(value, told, report.end if report else 0)
+        if not (report or told) and self.headings.is_under("reports_section", value.place):
+            report = self.reports.untitled
+        if not report or self._was_known(value, tie, told, report):
+            return told
+        if told:
+            if not self._is_reported(told, report, tie):
+                return told
+            report.method, report.technique = report.method or told.method, report.technique or told.technique
+        return report
+
+    def _was_known(self, value: Value, tie: Tie, told: Told | None, report: Told) -> bool:
+        """Whether a report gives the value as known before its own study."""
+        is_earlier = (
+            tie.is_apart or tie.says("introduction", value, REACH) or self._is_labelled_as_known(value)
+        )
+        is_baseline = tie.says("baseline", value, 30) or self.headings.is_under(
+            "baseline", value.place, Reach.ROW
+        )
+        if (is_earlier or is_baseline) and not told and self.reports.is_stress_test(report):
+            return not stage_of(self.text, value, tie, self.wordings)
+        return is_earlier or (is_baseline and not self.reports.is_stress_test(report))
+
+    def _is_labelled_as_known(self, value: Value) -> bool:
+        line_start, line_end = value.place.line
+        for heading in value.place.headings:
+            if heading.reach > Reach.BLOCK or heading.reach is Reach.SIBLING:
+                continue
+            if len(heading.text) < LONGEST_LABEL and "not_its_own" in self.wordings.of_heading(heading.text):
+                # A transcribed report runs on from its indication into its findings.
+                runs_on = heading.reach is Reach.LINE and self.text.find(". ", heading.start, value.start) > 0
+                return not runs_on or (heading.start == line_start and self.values[-1].start > line_end)
+            if heading.reach >= Reach.LINE:
+                break
+        return False
+
+    def _is_reported(self, told: Told, report: Told, tie: Tie) -> bool:
+        """Whether a study that a report names is its own."""
+        date, its_date = (self.text[slice(*study.date)] if study.date else None for study in (told, report))
+        is_same_day = date in (None, "today", its_date) or told.date_source == "episode"
+        is_same_method = None in (told.method, report.method) or told.method == report.method
+        is_prior = tie.cues.last("not_its_own", max(tie.sentence, told.end - 60), told.end)
+        return is_same_day and is_same_method and not is_prior
+
+    def _origin(self, value: Value, told: Told | None, tie: Tie) -> tuple[Origin, str | None]:
+        """With the order that the note's other dates show, where this one needs it."""
+        method, technique = (told.method, told.technique) if told else (None, None)
+        if mark := tie.technique or self.headings.technique_in_table(value.place):
+            method = method or mark.method
+            technique = mark.technique if method in (None, "echo") else technique
+        if not told or not told.date:
+            return Origin(method, technique=technique), None
+        date, source = " ".join(self.written[slice(*told.date)].split()), told.date_source
+        if self.wordings["relative"].match(self.text, told.date[0]):
+            if not (_ON_ADMISSION.match(date.lower()) and (admitted := self.reports.admission)):
+                return Origin(method, technique=technique, relative_date=date, date_source=source), None
+            date, source = self.written[slice(*admitted)], "admission"
+        shown = self._order_shown if not self.order and needs_order(date) else None
+        return Origin(method, date, iso_form(date, self.order or shown), technique, None, source), shown
+
+    @cached_property
+    def _order_shown(self) -> str | None:
+        return order_shown(self.text)
+
+    def _clues(self, value: Value, told: Told | None, tie: Tie, order: str | None) -> Clues:
+        is_background = not told and (
+            tie.says("background", value, 150) or self.headings.is_under("background", value.place)
+        )
+        is_news = tie.cues.last("news", max(tie.since, value.start - 60), value.start)
+        is_set_back = tie.is_apart and value.timing is not Timing.LATEST and not (is_background or is_news)
+        diagnosis = None if value.is_number else tie.cues.last("diagnosis_name", 0, value.start)
+        return Clues(
+            timing=Timing.EARLIER if is_set_back else value.timing,
+            study=told or (tie.sentence, tie.is_apart),
+            rank=rank_of(self.text, value, tie, told, self.wordings),
+            is_report=bool(told and told.is_report),
+            is_background=is_background,
+            is_news=bool(is_news) or self.text.startswith(" now", value.end),
+            date_order=order,
+            names_diagnosis=bool(diagnosis and diagnosis[1] == value.start),
+        )
