@@ -116,14 +116,20 @@ def _comes_after(full: Finding, loose: Finding, order: str | None) -> bool:
     )
 
 
+def _as_a_day(text: str, written: date, order: str | None) -> int:
+    """The last day of a date read as having no year."""
+    periods = periods_of(text, written, order or "mdy")
+    return next((period.last for period in periods if not is_known(period.last)), written.toordinal())
+
+
 def _end_of_arc(loose: list[Finding], order: str | None) -> date | None:
     """The day that puts dates without a year closest together, so that December comes before January."""
     written = [f.value.date for f in loose if f.value.date and not is_known(max(f.periods).last)]
 
     def spread(day: date) -> int:
-        return sum(day.toordinal() - max(p.last for p in periods_of(text, day, order)) for text in written)
+        return sum(day.toordinal() - _as_a_day(text, day, order) for text in written)
 
-    ends = {date.fromordinal(max(periods_of(text, UNDATED, order)).last) for text in written}
+    ends = {date.fromordinal(_as_a_day(text, UNDATED, order)) for text in written}
     return min(sorted(ends), key=spread, default=None)
 
 

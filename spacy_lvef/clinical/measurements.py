@@ -15,7 +15,7 @@ from .grades import parse_grade
 from .mentions import MentionFinder
 from .numbers import Number, parse_number
 from .origins import Origins
-from .origins.passage import Value
+from .origins.told import Value
 from .records import Clues, Measurement, Span
 
 _NO_NUMBER = Number(None, None)

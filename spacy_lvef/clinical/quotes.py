@@ -7,7 +7,7 @@ from enum import IntEnum
 from ..rules.meanings import FINDING_STATUSES, Timing
 from ..text.relative_dates import is_recent
 from .agreement import Agreement, agreement
-from .origins.passage import Told
+from .origins.told import Told
 from .records import Clues, Measurement, Quote, Rank
 
 # Among the figures of one report. Linear methods misjudge a ventricle that doesn't contract evenly.

@@ -110,14 +110,15 @@ def periods_of(text: str, written: date, order: str | None) -> tuple[Period, ...
         if year == _NO_YEAR:
             year = _year_meant(text, rest, written)
             period = _period(year, *rest)
-            (recent if today - period.last <= _RECENT else long_ago).append(period)
+            is_a_day = today - period.last <= _RECENT or (order != "dmy" and text[0].isalpha())  # "March 14"
+            (recent if is_a_day else long_ago).append(period)
         elif (period := _period(year, *rest)).first <= today:
             with_year.append(period)
         elif len(rest) == 2 and period.first <= today + _FILED_EARLY:
             ahead.append(period)
     if recent and today - max(recent).last <= _JUST_NOW and len(days[0]) == 3:
         with_year = []  # 7/17 in a note of July 18 is not July 2017
-    past = (*sorted(recent, reverse=True), *with_year, *long_ago)
+    past = (*recent, *with_year, *long_ago)
     return tuple(filter(None, (period.within(1, today) for period in past))) or tuple(ahead)
 
 
@@ -125,7 +126,7 @@ def _year_meant(text: str, month_and_day: list[int], written: date) -> int:
     """The last time that the day came round. "Last June" is never this month."""
     if said := re.search(r"(last|this) year", plain(text)):
         return written.year - (said[1] == "last")
-    is_this_month = month_and_day == [written.month] and "last" in plain(text)
+    is_this_month = month_and_day == [written.month] and bool(re.match("last|this past", plain(text)))
     return written.year - (is_this_month or month_and_day > [written.month, written.day])
 
 

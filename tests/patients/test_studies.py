@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 import srsly
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from spacy_lvef import extract
 from spacy_lvef.clinical import grouping
@@ -127,3 +129,26 @@ def test_more_quotes_raise_the_confidence_and_copies_do_not():
     )
     assert (alone[1], copied[1], quoted[1]) == (1, 2, 2)
     assert alone[0] == copied[0] <= quoted[0] <= 1
+
+
+WORDS = """EF 35%, EF 55%; normal LV function. Echo MRI SPECT stress rest prelim corrected ADDENDUM: Conclusions:
+from to on in ( ) -> 3/21 12/31 2/29 03/04/2021 02/30/2021 31.12.49 2151-8-4 2019 June yesterday Tuesday admission
+ago 99 years months last this year winter Admitted Result Date: Study date: 0/0/00 now prior |"""
+TEXTS = st.lists(st.sampled_from([*WORDS.split(), "EF 20%", "EF 60%", "\n", "\n\n", "  "]), max_size=40).map(
+    " ".join
+)
+DAYS = (
+    st.none()
+    | st.dates(date(1900, 1, 1), date(2250, 1, 1))
+    | st.sampled_from([date(1, 1, 1), date(9999, 12, 31)])
+)
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.lists(st.tuples(DAYS, TEXTS), max_size=4), st.sampled_from(["mdy", "dmy", None]))
+def test_any_chart_has_one_latest_study_and_dates_within_their_bounds(notes, order):
+    chart = chart_of(notes, order)
+    rows = timeline(chart, "date_earliest", "date", "date_latest", "is_latest")
+    assert [row[3] for row in rows] == [False] * (len(rows) - 1) + [True] * bool(rows)
+    assert all(sorted(days) == days for days in ([day for day in row[:3] if day] for row in rows))
+    assert cohort(chart)["studies"] == len(rows)

@@ -15,9 +15,11 @@ from ...text.dates import iso_form, needs_order, order_shown
 from ...text.structure import Reach
 from ..records import Clues
 from .headings import LONGEST_LABEL, Headings
-from .passage import REACH, Passage, Tie, Told, Value
+from .marks import Marks
+from .passage import Passage
 from .ranks import rank_of, stage_of
 from .reports import Reports
+from .told import REACH, Tie, Told, Value
 
 _ON_ADMISSION = re.compile("(day of )?(admi|arrival)")
 
@@ -48,7 +50,7 @@ class Origins:
 
     def __iter__(self) -> Iterator[tuple[Origin, Clues]]:
         for values, report in self._passages():
-            ties = Passage(self.text, values, report.end if report else 0, self.wordings).ties()
+            ties = Passage(Marks(self.text, values, report.end if report else 0, self.wordings)).ties()
             for value, tie in zip(values, ties, strict=True):
                 if value.status == "hypothetical":
                     yield _NO_STUDY
@@ -74,6 +76,7 @@ class Origins:
         if not (report and report.date_source == "imported" and value.is_number):
             return True
         is_first_block = self._first_blocks.setdefault(report, value.place.block) == value.place.block
+        is_first_block = is_first_block and (bool(report.method) or value.place.block[0] <= report.end + 2)
         return is_first_block or self.headings.is_under("reports_part", value.place)
 
     def _study_of(self, value: Value, tie: Tie, report: Told | None) -> Told | None:

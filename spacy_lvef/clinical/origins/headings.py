@@ -2,7 +2,7 @@
 
 from ...rules.wordings import Mark, Wordings
 from ...text.structure import Heading, Place, Reach
-from .passage import REACH, Told, Value
+from .told import REACH, Told, Value
 
 LONGEST_LABEL = 40  # characters in a cell or a label that only names something
 _ABOVE = (Reach.PARENT, Reach.BLOCK, Reach.EARLIER)

@@ -4,87 +4,21 @@ The marks are read in order, keeping the study that is being told of. A value ta
 it as its own ("35% by echo"), or else that one, if it still reaches.
 """
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import pairwise
-from typing import NamedTuple
-
 from ...rules.meanings import Timing
-from ...rules.wordings import Cues, Mark, Offsets, Wordings
-from ...text.structure import Place
-
-REACH = 450  # characters from a study's name to a value in a later sentence
-_NEAR = 100  # characters that the words between two tied marks take at most
-_DATES, _NAMES = ("date", "relative"), ("method", "study")
-_DESCRIBED = re.compile(
-    r"(?:(?<=\()|(?<=[ (]on )|(?<=[ (]by )|(?<= the )|(?<= his )|(?<= her ))[\w-]+ $"
-)  # "on the entry echo"
-_CLAUSE_ENDS = ("", ".", ")", ";", "\n")
-
-
-class Value(NamedTuple):
-    """What attribution needs of a value. Offsets are into the note's plain text."""
-
-    start: int
-    end: int
-    is_number: bool
-    status: str
-    timing: Timing
-    place: Place
-
-
-@dataclass(eq=False, slots=True)
-class Told:
-    """A study, as far as a note has told of it."""
-
-    end: int  # of the words that name it
-    method: str | None = None
-    technique: str | None = None
-    date: Offsets | None = None
-    date_source: str | None = None
-    is_report: bool = False
-    is_named: bool = False  # and not known by a date alone
-    is_compared: bool = False  # it is named only to be compared with
-    is_heading: bool = False  # it opens its sentence
-    has_number: bool = False
-
-    def note(self, mark: Mark) -> None:
-        """Take in its name or its date. A calendar date is surer than a relative one."""
-        if mark.means in _NAMES:
-            self.method, self.technique = self.method or mark.method, self.technique or mark.technique
-            self.is_named = True
-        elif mark.means in _DATES and self.date_source != "text":
-            self.date, self.date_source = mark[:2], "text" if mark.means == "date" else "relative"
-        self.end = max(self.end, mark.end)
-
-    def take_date(self, other: "Told") -> None:
-        self.date, self.date_source = other.date, other.date_source
-
-
-class Tie(NamedTuple):
-    told: Told | None  # None where the passage names no study for it
-    is_apart: bool  # it is set against the study that is being told of: "down from 55%"
-    technique: Mark | None
-    sentence: int  # where it starts
-    since: int  # where the last number before it in its sentence ends, or else its sentence starts
-    cues: Cues  # of its passage
-
-    def says(self, means: str, value: Value, reach: int) -> bool:
-        """Whether a cue stands in the sentence, at most so many characters before the value."""
-        return self.cues.last(means, max(self.sentence, value.start - reach), value.start) is not None
+from ...rules.wordings import Mark
+from .marks import NEAR, Marks
+from .told import DATES, NAMES, REACH, Tie, Told, Value
 
 
 class Passage:
-    """A run of values in `text`, a note in lower case, with the words around them but none before `since`."""
-
-    def __init__(self, text: str, values: Sequence[Value], since: int, wordings: Wordings) -> None:
-        self.text, self.values, self.wordings = text, values, wordings
-        start = min(max(values[0].place.block[0], values[0].start - REACH, since), values[0].start)
-        self.cues = Cues()
-        self.marks = self._find_marks(start)
-        self._says = self.cues.last
-        self.sentence = self.last_value = self.last_number = start
+    def __init__(self, around: Marks) -> None:
+        self.around, self.text, self.wordings, self._says = (
+            around,
+            around.text,
+            around.wordings,
+            around.cues.last,
+        )
+        self.sentence = self.last_value = self.last_number = around.start
         self.told: Told | None = None
         self.outer: Told | None = None  # what a bracket or a comparison has interrupted
         self.opening: Told | None = None  # a date that holds for the rest of the sentence
@@ -92,83 +26,36 @@ class Passage:
         self.technique: Mark | None = None
 
     def ties(self) -> list[Tie]:
-        values = self.values
+        marks, values = self.around.marks, self.around.values
+        paired = self.around.paired_dates() if len(values) > 1 else {}
         ties: list[Tie] = []
-        at, paired = 0, self._paired_dates() if len(values) > 1 else {}
-        while at < len(self.marks):
-            mark = self.marks[at]
-            at += 1
+        at = 0
+        while at < len(marks):
+            mark = marks[at]
             if mark.means == "value":
-                attached = self._attached_to(mark, at)
-                at += len(attached)
+                attached = self.around.attached_to(at, bool(self.opening or (self.told and self.told.date)))
                 ties.append(self._tie(values[len(ties)], attached + paired.get(mark.start, [])))
-                self.last_value, self.technique = self.marks[at - 1].end, None
+                at += len(attached)
+                self.last_value, self.technique = marks[at].end, None
             elif mark.means == "stop":
                 self._end_sentence(mark)
             elif mark.means == "technique":
                 self.technique = mark if mark.technique or not self.technique else self.technique
-            elif mark.means in _DATES:
-                self._read_date(mark, self.marks[at] if at < len(self.marks) else mark)
             else:
-                self._read_name(mark)
+                read = self._read_date if mark.means in DATES else self._read_name
+                read(mark, marks[min(at + 1, len(marks) - 1)])
+            at += 1
         return ties
 
-    def _find_marks(self, end: int) -> list[Mark]:
-        marks: list[Mark] = []
-        line = self.values[0].place.line
-        for value in self.values:
-            marks += self._marks_between(end, value.start, line, value.place.line)
-            marks.append(Mark(value.start, value.end, "value"))
-            end, line = value.end, value.place.line
-        last = min(end + _NEAR, line[1] + _NEAR // 2, value.place.block[1])
-        return marks + self._marks_between(end, last, line, line)
-
-    def _marks_between(self, start: int, end: int, one: Offsets, other: Offsets) -> list[Mark]:
-        """Less the line ends that only wrap these two lines."""
-        marks = self.wordings.scan(self.text, start, end, self.cues)
-        if self.text.find("\n", start, end) < 0:
-            return marks
-        is_inside = (one[0] < mark.start < one[1] or other[0] < mark.start < other[1] for mark in marks)
-        return [
-            m for m, inside in zip(marks, is_inside, strict=True) if not inside or self.text[m.start] != "\n"
-        ]
-
-    def _paired_dates(self) -> dict[int, list[Mark]]:
-        """A run of dates and then as many values, as in a table that lost its spacing. By value's start."""
-        runs: list[list[Mark]] = []
-        for mark in (mark for mark in self.marks if mark.means in ("date", "value")):
-            last = runs[-1][-1] if runs else mark
-            if (
-                runs
-                and last.means == mark.means
-                and self.text[last.end : mark.start].strip(" ,") in ("", "and")
-            ):
-                runs[-1].append(mark)
-            else:
-                runs.append([mark])
-        return {
-            value.start: [date]
-            for dates, run in pairwise(runs)
-            if (dates[0].means, run[0].means) == ("date", "value") and len(dates) == len(run) > 1
-            for date, value in zip(dates, run, strict=True)
-        }
-
     def _between(self, means: str, start: int, end: int) -> bool:
-        return end - start < _NEAR and self.wordings[means].fullmatch(self.text, start, end) is not None
+        return end - start < NEAR and self.wordings[means].fullmatch(self.text, start, end) is not None
 
     def _runs_up(self, means: str, offset: int) -> bool:
         cue = self._says(means, self.sentence, offset)
         return cue is not None and cue[1] >= offset
 
     def _leads_up(self, means: str, mark: Mark) -> bool:
-        return (
-            self.wordings[means].search(self.text[max(self.sentence, mark.start - 48) : mark.start])
-            is not None
-        )
-
-    def _is_in_brackets(self, offset: int, since: int) -> bool:
-        start = max(since, offset - REACH)
-        return self.text.rfind("(", start, offset) > self.text.rfind(")", start, offset)
+        return bool(self.wordings[means].search(self.text[max(self.sentence, mark.start - 48) : mark.start]))
 
     def _unspent(self) -> Told | None:
         """The study that is being told of, if no value has come since."""
@@ -181,24 +68,26 @@ class Passage:
 
     def _begin(self, mark: Mark) -> Told:
         is_compared = self._runs_up("compared_with", mark.start)
-        if is_compared or self._is_in_brackets(mark.start, self.sentence):
+        if is_compared or self.around.is_in_brackets(mark.start, self.sentence):
             self.outer = self.outer or self.told
         is_heading = len(self.text[max(self.sentence, mark.start - 40) : mark.start].split()) <= 2
         self.told = Told(mark.end, is_compared=is_compared, is_heading=is_heading)
         return self.told
 
-    def _read_name(self, name: Mark) -> None:
+    def _read_name(self, name: Mark, following: Mark) -> None:
         told = self._unspent()
         if told and told.end > self.sentence:
             is_another = told.method and name.method not in (None, told.method)
             if not is_another or self._between("one_name", told.end, name.start):
                 return told.note(name)
-        elif (
-            self.told
-            and not name.method
-            and not self._says("set_apart", max(self.sentence, name.start - 60), name.start)
-        ):
-            return None  # "The study showed" goes on with the one that was named
+        elif (known := self.told) and not name.method:
+            if self.text.startswith("repeat", name.start):
+                return self._begin(name).note(name._replace(method=known.method))
+            is_dated = following.means in DATES and self._between(
+                "study_then_date", name.end, following.start
+            )
+            if not (is_dated and known.date) and not self._says("set_apart", self.sentence, name.start):
+                return None  # "The study showed" goes on with the one that was named
         return self._begin(name).note(name)
 
     def _read_date(self, date: Mark, following: Mark) -> None:
@@ -210,17 +99,7 @@ class Passage:
             self.opening.note(date)
             if self._describes(date, following):
                 self._begin(date).note(date)
-        elif (
-            self._describes(date, following)
-            or self._leads_up("mention_then_date", date)
-            or self._runs_up("compared_with", date.start)
-            or self.wordings["date_then_mention"].match(self.text, date.end)
-            or (
-                following.means == "value"
-                and following.start - date.end <= 2
-                and "," not in self.text[date.end : following.start]
-            )
-        ):
+        elif self._describes(date, following) or self._is_of_value(date, following):
             self._begin(date).note(date)
         else:
             self.event = date
@@ -228,61 +107,33 @@ class Passage:
     def _is_date_of(self, told: Told, date: Mark) -> bool:
         if self._between("study_then_date", told.end, date.start):
             return told.end > self.sentence or "date" in self.text[told.end : date.start]
-        is_close = told.end > self.sentence and date.start - told.end < _NEAR
+        is_close = told.end > self.sentence and date.start - told.end < NEAR
         has_clause = len(self.text[told.end : date.start].partition(",")[2]) >= 12 if is_close else True
         return not (has_clause or told.date or self._says("another_event", told.end, date.start))
 
+    def _is_of_value(self, date: Mark, following: Mark) -> bool:
+        """Whether a date with no study's name is still the next value's."""
+        if following.means == "value" and following.start - date.end <= 2:
+            return self.text[date.end] != ","
+        is_beside_mention = self._leads_up("mention_then_date", date) or self.wordings[
+            "date_then_mention"
+        ].match(self.text, date.end)
+        return bool(is_beside_mention) or self._runs_up("compared_with", date.start)
+
     def _describes(self, date: Mark, following: Mark) -> bool:
-        return following.means in _NAMES and self._between("date_then_study", date.end, following.start)
+        return following.means in NAMES and self._between("date_then_study", date.end, following.start)
 
     def _opens_clause(self, date: Mark) -> bool:
         text = self.text
         if text.startswith(("today", "tonight", "this", "overnight"), date.start):
             # These open many sentences that tell of no study.
             return bool(self.wordings["leads_on"].match(text, date.end + 2 * text.startswith("'s", date.end)))
-        is_label = text.startswith(":", date.end) and not text[date.end + 1 : date.end + 2].isdigit()
-        return (is_label and not self._leads_up("mention_then_date", date)) or self._leads_up(
-            "date_opens", date
-        )
-
-    def _attached_to(self, value: Mark, at: int) -> list[Mark]:
-        """The study, the date and the technique that follow a value as its own."""
-        text, end, count = self.text, value.end, 0
-        following = self.marks[at : at + 7]
-        for place, mark in enumerate(following):
-            if mark.means == "stop" and text[mark.start : mark.end + 24].lstrip().startswith("date"):
-                continue  # a form gives the date on the next line
-            if mark.means in ("stop", "value") or mark.start - end > _NEAR:
-                break
-            words = text[end : mark.start].removeprefix(")" if count else "")
-            closing = (text[m.end : m.end + 1] for m in following[place : place + 2] if m.means != "stop")
-            if self._is_in_brackets(mark.start, value.end) or any(sign in _CLAUSE_ENDS for sign in closing):
-                words = words.replace(",", " ")
-            if count and "date" in text[value.end : mark.start]:
-                words = words.replace(":", " ")
-            if mark.means == "method" and not count:
-                words = _DESCRIBED.sub("", words)
-            if not self.wordings["value_then_study"].fullmatch(words):
-                break
-            end, count = mark.end, place + 1
-        return [] if not count or self._opens_next(value, following, count) else following[:count]
-
-    def _opens_next(self, value: Mark, following: list[Mark], count: int) -> bool:
-        """Whether the first `count` marks after a value are of the next value instead."""
-        first, last = following[0], following[count - 1]
-        link = self.text[value.end : first.start]
-        if link.strip(" \t\n|-") and "," not in link and "with" not in link:
-            return False  # a bracket or a preposition ties them to this one
-        is_dated = bool(self.opening or (self.told and self.told.date))
-        if any(
-            m.means == "value" and not self.text[last.end : m.start].strip()
-            for m in following[count : count + 1]
-        ):
-            return is_dated
-        leads_on = self.wordings["leads_on"].match(self.text, last.end)
-        if not leads_on or "\n" in leads_on[0]:
+        is_bracketed = text.startswith("(", date.start - 1) and text.startswith(")", date.end)
+        if is_bracketed and self.sentence < date.start - 2:  # "CABG (2004)"
             return False
-        return is_dated or first.means not in _DATES or ":" in leads_on[0]
+        if text.startswith(":", date.end) and not text[date.end + 1 : date.end + 2].isdigit():
+            return not self._leads_up("mention_then_date", date)
+        return self._leads_up("date_opens", date)
 
     def _tie(self, value: Value, attached: list[Mark]) -> Tie:
         technique = next((mark for mark in attached if mark.means == "technique"), None)
@@ -301,7 +152,7 @@ class Passage:
         if value.is_number:
             self.last_number = value.end
         is_known = told.method or told.date or (told.is_named and told is not own)
-        return Tie(told if is_known else None, is_apart, technique, self.sentence, since, self.cues)
+        return Tie(told if is_known else None, is_apart, technique, self.sentence, since, self.around.cues)
 
     def _combined(self, before: Told | None, own: Told) -> Told:
         if before is None or (own.method and before.method and own.method != before.method):
@@ -316,7 +167,7 @@ class Passage:
 
     def _is_of_event(self, event: Mark, told: Told, value: Value) -> bool:
         if self.wordings["at_that_time"].match(self.text, value.end):
-            return value.start - event.end < 2 * _NEAR
+            return value.start - event.end < 2 * NEAR
         if told.is_named and event.start >= self.sentence and event.start > self.last_value:
             return not self._says("new_subject", event.end, value.start)
         return self._between("event_then_value", event.end, value.start)
@@ -324,35 +175,40 @@ class Passage:
     def _told_before(self, value: Value) -> tuple[Told | None, bool]:
         """The study named before a value that reaches it, and whether the value is set against that one."""
         text, told = self.text, self.told
-        is_closed = told and told.has_number and text.find(")", told.end, value.start) >= 0
-        if told and is_closed and self._is_in_brackets(told.end, self.sentence):
+        is_closed = (
+            told and told.has_number and text.find(")", told.end, min(value.start, told.end + REACH)) >= 0
+        )
+        if told and is_closed and self.around.is_in_brackets(told.end, self.sentence):
             told = self.told = self.outer
         comma = text.rfind(",", max(self.sentence, value.start - REACH), value.start)
         clause = max(self.sentence, self.last_value, comma, told.end if told else 0)
-        is_replaced = self._runs_up("replaced", value.start) or self.wordings["replaced_after"].match(
-            text, value.end
-        )
+        is_replaced = self._runs_up("replaced", value.start)
+        is_replaced = is_replaced or bool(self.wordings["replaced_after"].match(text, value.end))
         is_apart = bool(is_replaced or self._says("set_apart", clause, value.start))
         if told and told.is_compared:
             is_direct = not told.has_number and (comma < told.end or text.startswith(", when", told.end))
             if is_apart or is_direct:
                 return told, True
             told = self.outer
-        if is_replaced or (is_apart and not (told and told.end > max(self.last_value, self.sentence))):
-            return (
-                self.opening
-                if self.opening and self.opening.end > self.last_value and not is_replaced
-                else None
-            ), True
-        told = told if told and self._reaches(told, value) else None
-        opening = self.opening
-        if opening and not self._says("moves_on", max(opening.end, self.last_value), value.start):
-            if told is None or (told.end < opening.end and (told.date or told.has_number)):
-                opening.method = opening.method or (told.method if told else None)
-                return opening, False
-            if not told.date:
-                told.take_date(opening)
-        return told, False
+        if is_replaced:
+            return None, True
+        if is_apart and not (told and told.end > max(self.last_value, self.sentence)):
+            return (self.opening if self.opening and self.opening.end > self.last_value else None), True
+        return self._under_opening(told if told and self._reaches(told, value) else None, value), False
+
+    def _under_opening(self, told: Told | None, value: Value) -> Told | None:
+        """The study, with the date that opened its sentence if that still holds."""
+        if not (opening := self.opening):
+            return told
+        leaves = "moves_on" if opening.end < self.last_value else "leaves_date"
+        if self._says(leaves, max(opening.end, self.last_value), value.start):
+            return told
+        if told is None or (told.end < opening.end and (told.date or told.has_number)):
+            opening.method = opening.method or (told.method if told else None)
+            return opening
+        if not told.date:
+            told.take_date(opening)
+        return told
 
     def _reaches(self, told: Told, value: Value) -> bool:
         if value.start - told.end > REACH:

@@ -4,7 +4,7 @@ from ...rules.meanings import Timing
 from ...rules.wordings import Wordings
 from ...text.structure import Reach
 from ..records import Rank
-from .passage import Tie, Told, Value
+from .told import Tie, Told, Value
 
 _BEFORE, _AFTER = 150, 28  # characters of a value's sentence that are read
 _LONGEST_STAGE = 32  # characters in a heading such as "Peak stress"

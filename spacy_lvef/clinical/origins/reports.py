@@ -2,13 +2,12 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
 from functools import cached_property
 from itertools import chain, islice
 from typing import NamedTuple
 
 from ...rules.wordings import Mark, Offsets, Wordings
-from .passage import Told
+from .told import Told
 
 _HEADER = 700  # characters in which a report's title and its dates stand
 _LONGEST_REPORT = 12_000  # characters between a report's date and its values
@@ -34,9 +33,10 @@ class Reports:
         self._title_reach = len(text)
         self._title = self._note_title()
         self._starts: list[int] = []
-        self._reports: list[Told] = []
+        self._reports: list[Told | None] = []  # None for another test's
         for labels in self._headers():
-            if report := self._headed_by(labels):
+            report = self._headed_by(labels)
+            if report or self._is_of_another_test(labels[0]):
                 self._starts.append(labels[0].start)
                 self._reports.append(report)
         if self._title and not self._title.date:  # a report may have its date at its foot
@@ -108,37 +108,54 @@ class Reports:
     def _is_repeated(self, label: _Label, other: _Label) -> bool:
         return self.text[label.start : label.date[0]] == self.text[other.start : other.date[0]]
 
+    def _is_of_another_test(self, label: _Label) -> bool:
+        """Asked where no title names a study of the heart. It reads the label's line and the one above."""
+        line = self.text.rfind("\n", 0, label.start)
+        above = self.text.rfind("\n", 0, max(line - 1, 0)) + 1
+        names_one = self.wordings["other_test"].search(self.text, max(above, label.start - 200), label.start)
+        return label.priority >= _RESULT_DATE and bool(names_one)
+
     def _headed_by(self, labels: list[_Label]) -> Told | None:
         """The report whose header has these labels."""
-        text, start = self.text, labels[0].start
-        label = max(labels, key=lambda label: label.priority)
-        before = self._values_before(start)
-        opens_note = not before and start < _HEADER and not self._reports and not self._ends_between(0, start)
-        if opens_note and (title := self._title):
+        start, label = labels[0].start, max(labels, key=lambda label: label.priority)
+        is_first = start < min(_HEADER, self.values[0]) and not (
+            self._reports or self._ends_between(0, start)
+        )
+        if is_first and (title := self._title):
             if title.date is None or label.priority == _STUDY_DATE:
                 title.date, title.date_source = label.date, "header"
             title.end = max(title.end, label.date[1])
             return title
         if label.priority < _RESULT_DATE and self.at(start):
             return None  # the day on which it was signed
-        if (
-            opens_note
-            and text.startswith("result date", label.start)
-            and self.wordings["clinics_title"].search(text, max(start - 120, 0), start)
-        ):
-            return None  # some systems give every note a result date
+        opens_report = is_first and not self.wordings["clinics_title"].search(self.text, 0, start)
+        if not (report := self._title_around(labels)) and self._shows_report(labels[0], label, opens_report):
+            report = Told(0, is_report=True)
+        if report:
+            report.end, report.date = labels[-1].date[1], label.date
+            report.date_source = "header" if opens_report and label.priority != _RESULT_DATE else "imported"
+        return report
+
+    def _title_around(self, labels: list[_Label]) -> Told | None:
+        """In the lines just above a header, or else just below, with no value between."""
+        text, start = self.text, labels[0].start
+        before = self._values_before(start)
         first = max(start - 200, self.values[before - 1] if before else 0)
         first = first and (text.find("\n", first, start) + 1 or start)
-        last = min(start + _HEADER, self.values[before])
-        above = reversed(list(_LINE.finditer(text, first, start)))
-        named = self._first_title(chain(islice(above, 3), _LINE.finditer(text, labels[-1].date[1], last)))
-        is_shown = label.priority >= _RESULT_DATE or named
-        if not is_shown and not (opens_note and self.wordings["reports_header"].search(text, 0, last)):
-            return None
-        report = named or Told(0, is_report=True)
-        report.end, report.date = labels[-1].date[1], label.date
-        report.date_source = "header" if opens_note and label.priority != _RESULT_DATE else "imported"
-        return report
+        above = islice(reversed(list(_LINE.finditer(text, first, start))), 3)
+        below = _LINE.finditer(text, labels[-1].date[1], min(start + _HEADER, self.values[before]))
+        return next(filter(None, map(self._titled, islice(chain(above, below), _TITLE_LINES))), None)
+
+    def _shows_report(self, first: _Label, label: _Label, opens_report: bool) -> bool:
+        """Whether a header with no title is a report's."""
+        if label.priority < _RESULT_DATE:
+            last = min(_HEADER, self.values[0])
+            return opens_report and bool(self.wordings["reports_header"].search(self.text, 0, last))
+        # Some systems head every note with its type and its "Result date".
+        is_the_notes = (
+            not opens_report and self.text.count("\n", 0, first.start) == 1 and "type:" in self.text[:20]
+        )
+        return not (is_the_notes or self._is_of_another_test(first))
 
     def _note_title(self) -> Told | None:
         """It stands in the first lines, below nothing but a letterhead."""
@@ -151,9 +168,6 @@ class Reports:
             if _SENTENCE.search(line[0]):
                 break
         return None
-
-    def _first_title(self, lines: Iterable[re.Match[str]]) -> Told | None:
-        return next(filter(None, map(self._titled, islice(lines, _TITLE_LINES))), None)
 
     def _titled(self, line: re.Match[str], opens_note: bool = False) -> Told | None:
         """The study that a line names, if it is a title and no sentence."""

@@ -59,3 +59,7 @@
 - {text: "PMH:\n1. Left hip replacement 6/2017\n2. Cardiomyopathy, EF 35%\n3. Colon cancer, resected 2011", date: [null], date_iso: [null]}
 - {text: "LVEF 32% (TTE, 2/24/2023); refer to EP if EF remains <35%.", date: ["2/24/2023", null], date_iso: ["2023-02-24", null]}
 - {text: "ECHO 11/29/2021 14:35 - LV SYSTOLIC FUNCTION IS LOW NORMAL, EF 50-55%", date: ["11/29/2021", "11/29/2021"], date_iso: ["2021-11-29", "2021-11-29"]}
+- {text: "TTE 2022-03-14 EF 30%, repeat 2022-06-20 EF 45%.", date: ["2022-03-14", "2022-06-20"], date_iso: ["2022-03-14", "2022-06-20"]}
+- {text: "His EF, 25% at diagnosis in 2018, was 50% on echo this past June.", date: ["2018", "this past June"], date_iso: ["2018", null]}
+- {text: "Her echo, which was obtained at Mercy Hospital on October 3, 2022, showed an EF of 40%.", date: ["October 3, 2022"], date_iso: ["2022-10-03"]}
+- {text: "Echocardiogram (6/22/2021)\n- LVEF 55-60%\n\nCatheterization (7/21/2018)\n- LAD 40%\n- LVEF 45%\n\nASSESSMENT\nHFpEF, EF 55%.", date: ["6/22/2021", "7/21/2018", null], date_iso: ["2021-06-22", "2018-07-21", null]}

@@ -1,0 +1,105 @@
+"""The marks around a run of values, and which of them follow a value as its own: "35% by echo in March"."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from ...rules.wordings import Cues, Mark, Offsets, Wordings
+from .told import DATES, REACH, Value
+
+NEAR = 100  # characters that the words between two tied marks take at most
+_DESCRIBED = re.compile(r"(?:(?<=\()|\b(?:on|by|the|his|her) )[\w-]+ $")  # "on the entry echo"
+_CLAUSE_ENDS = ("", ".", ")", ";", "\n")
+
+
+class Marks:
+    """`text` is a note in lower case. No word before `since` is read. A mark stands for each value too."""
+
+    def __init__(self, text: str, values: Sequence[Value], since: int, wordings: Wordings) -> None:
+        self.text, self.values, self.wordings = text, values, wordings
+        self.start = min(max(values[0].place.block[0], values[0].start - REACH, since), values[0].start)
+        self.cues = Cues()
+        self.marks = self._find_marks(self.start)
+
+    def _find_marks(self, end: int) -> list[Mark]:
+        marks: list[Mark] = []
+        line = self.values[0].place.line
+        for value in self.values:
+            marks += self._marks_between(end, value.start, line, value.place.line)
+            marks.append(Mark(value.start, value.end, "value"))
+            end, line = value.end, value.place.line
+        last = min(end + NEAR, line[1] + NEAR // 2, value.place.block[1])
+        return marks + self._marks_between(end, last, line, line)
+
+    def _marks_between(self, start: int, end: int, one: Offsets, other: Offsets) -> list[Mark]:
+        """Less the line ends that only wrap these two lines."""
+        marks = self.wordings.scan(self.text, start, end, self.cues)
+        if self.text.find("\n", start, end) < 0:
+            return marks
+        is_inside = (one[0] < mark.start < one[1] or other[0] < mark.start < other[1] for mark in marks)
+        return [
+            m for m, inside in zip(marks, is_inside, strict=True) if not inside or self.text[m.start] != "\n"
+        ]
+
+    def paired_dates(self) -> dict[int, list[Mark]]:
+        """A run of dates and then as many values, as in a table that lost its spacing. By value's start."""
+        runs: list[list[Mark]] = []
+        for mark in (mark for mark in self.marks if mark.means in ("date", "value")):
+            last = runs[-1][-1] if runs else mark
+            if (
+                runs
+                and last.means == mark.means
+                and self.text[last.end : mark.start].strip(" ,") in ("", "and")
+            ):
+                runs[-1].append(mark)
+            else:
+                runs.append([mark])
+        return {
+            value.start: [date]
+            for dates, run in pairwise(runs)
+            if (dates[0].means, run[0].means) == ("date", "value") and len(dates) == len(run) > 1
+            for date, value in zip(dates, run, strict=True)
+        }
+
+    def is_in_brackets(self, offset: int, since: int) -> bool:
+        start = max(since, offset - REACH)
+        return self.text.rfind("(", start, offset) > self.text.rfind(")", start, offset)
+
+    def attached_to(self, at: int, is_dated: bool) -> list[Mark]:
+        """The study, the date and the technique that follow a value as its own.
+
+        `at` is the value's place among the marks. `is_dated` says that the words before it give a date.
+        """
+        value, *following = self.marks[at : at + 8]
+        text, end, count = self.text, value.end, 0
+        for place, mark in enumerate(following):
+            if mark.means == "stop" and text[mark.start : mark.end + 24].lstrip().startswith("date"):
+                continue  # a form gives the date on the next line
+            if mark.means in ("stop", "value") or mark.start - end > NEAR:
+                break
+            words = text[end : mark.start].removeprefix(")" if count else "")
+            closing = (text[m.end : m.end + 1] for m in following[place : place + 2] if m.means != "stop")
+            if self.is_in_brackets(mark.start, value.end) or any(sign in _CLAUSE_ENDS for sign in closing):
+                words = words.replace(",", " ")
+            if count and "date" in text[value.end : mark.start]:
+                words = words.replace(":", " ")
+            if mark.means == "method" and not count:
+                words = _DESCRIBED.sub("on ", words)
+            if not self.wordings["value_then_study"].fullmatch(words):
+                break
+            end, count = mark.end, place + 1
+        return [] if not count or self._opens_next(value, following, count, is_dated) else following[:count]
+
+    def _opens_next(self, value: Mark, following: list[Mark], count: int, is_dated: bool) -> bool:
+        """Whether the first `count` marks after a value are of the next value instead."""
+        first, last = following[0], following[count - 1]
+        link = self.text[value.end : first.start]
+        if link.strip(" \t\n|-") and "," not in link and "with" not in link:
+            return False  # a bracket or a preposition ties them to this one
+        after = following[count] if count < len(following) else last
+        if after.means == "value" and not self.text[last.end : after.start].strip():
+            return is_dated
+        leads_on = self.wordings["leads_on"].match(self.text, last.end)
+        if not leads_on or "\n" in leads_on[0]:
+            return False
+        return is_dated or first.means not in DATES or ":" in leads_on[0]
