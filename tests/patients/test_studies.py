@@ -131,9 +131,9 @@ def test_more_quotes_raise_the_confidence_and_copies_do_not():
     assert alone[0] == copied[0] <= quoted[0] <= 1
 
 
-WORDS = """EF 35%, EF 55%; normal LV function. Echo MRI SPECT stress rest prelim corrected ADDENDUM: Conclusions:
-from to on in ( ) -> 3/21 12/31 2/29 03/04/2021 02/30/2021 31.12.49 2151-8-4 2019 June yesterday Tuesday admission
-ago 99 years months last this year winter Admitted Result Date: Study date: 0/0/00 now prior |"""
+WORDS = """EF 35%, EF 55%; normal LV function. Echo MRI SPECT stress rest prelim corrected ADDENDUM: from to
+Conclusions: on in ( ) -> 3/21 12/31 2/29 03/04/2021 02/30/2021 31.12.49 2151-8-4 2019 June yesterday Tuesday
+admission ago 99 years months last this year winter Admitted Result Date: Study date: 0/0/00 now prior |"""
 TEXTS = st.lists(st.sampled_from([*WORDS.split(), "EF 20%", "EF 60%", "\n", "\n\n", "  "]), max_size=40).map(
     " ".join
 )
