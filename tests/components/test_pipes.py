@@ -99,8 +99,8 @@ def test_a_hosts_entities_stay(config, entities):
 
 def test_the_date_order_is_a_setting():
     note = "Echo 03/04/2021: LVEF 30%."
-    for order in ("mdy", "dmy"):
-        assert result_of(host(date_order=order)(note)) == next(extract([note], date_order=order))
+    dates = [host(date_order=order)(note)._.lvef[0].date_iso for order in ("mdy", "dmy")]
+    assert dates == ["2021-03-04", "2021-04-03"]
 
 
 def test_a_span_leads_to_its_measurements(en_lvef):
