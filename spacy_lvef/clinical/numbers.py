@@ -19,7 +19,7 @@ _BELOW, _ABOVE = "less|lower|below|under|worse", "greater|more|higher|above|over
 _INCLUSIVE = "not? ({1})|(or|and) ({0})|({0}).*equal"
 _COMPARATORS = {
     "<=": re.compile(r"≤|<[ /or]*=|= ?<(?! )|at most|up to|" + _INCLUSIVE.format(_BELOW, _ABOVE)),
-    ">=": re.compile(r"≥|>[ /or]*=|= ?>(?! )|at least|\+|plus|" + _INCLUSIVE.format(_ABOVE, _BELOW)),
+    ">=": re.compile(r"≥|>[ /or]*=|= ?>(?! )|at least|\+|plus|and up|" + _INCLUSIVE.format(_ABOVE, _BELOW)),
     "<": re.compile(f"<|{_BELOW}"),
     ">": re.compile(f">|{_ABOVE}"),
 }

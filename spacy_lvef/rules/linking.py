@@ -12,7 +12,7 @@ from .layout import layout_of
 from .meanings import ROUTES
 from .passages import LABEL_CODES, Passages, Ruling
 from .rule import Rule
-from .tables import cells_beside, cells_under
+from .tables import cells_beside, cells_under, other_cells
 
 _DISTANCES = {"it": 1, "near": 1, "far": 2, "later": 3}  # by the name of a pattern's group
 _ROUTE_CODES = {route: 4 * number for number, route in enumerate(ROUTES)}
@@ -104,6 +104,9 @@ class _Linker:
 
     def _take_cells(self, rule: Rule, mention: int) -> None:
         """A row ends at a cell that the pattern doesn't fit, which names something else."""
+        for cell in other_cells(self.passages, mention) if rule.exclusive else ():
+            if cell and self.items.is_a("VALUE", cell.start) and self.rules.get(cell.start) is not rule:
+                self._label(cell.start, "OTHER_VALUE", rule)
         for cell in _CELLS[rule.route](self.passages, mention):
             match = self.grammar[rule.name].match(self.string, cell.start, cell.stop)
             if match and match.lastgroup:

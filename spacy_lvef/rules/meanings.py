@@ -7,7 +7,7 @@ VALUE_LABELS = ("QUANT", "QUAL")
 # The first four are the spans that the rules report. The rest say what was ruled out.
 RULE_LABELS = (*MENTION_LABELS, *VALUE_LABELS, "OTHER_MENTION", "OTHER_VALUE", "UNTICKED", "CHANGE")
 # How a value was reached, so that the tagger can learn how far to trust each way.
-ROUTES = ("first", "next", "before", "of_function", "option", "column", "listed", "of_study", "row")
+ROUTES = ("first", "next", "before", "of_function", "option", "column", "listed", "of_study", "row", "again")
 STATUSES = ("current", "historical", "hypothetical", "negated", "other_person")
 FINDING_STATUSES = ("current", "historical")
 METHODS = ("echo", "mri", "nuclear", "angiography", "ct")

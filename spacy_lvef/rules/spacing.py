@@ -1,6 +1,6 @@
 """What only the spaces between tokens can tell: which points, dashes and figures are not what they seem."""
 
-from ..text.characters import DIGIT, LETTER
+from ..text.characters import DIGIT, LETTER, NEWLINE
 from ..text.tokens import Tokens
 from .grammar import Grammar, Symbols
 
@@ -43,8 +43,12 @@ def _mark_arrows(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
 
 def _mark_codes(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
     """The figures of `I50.22`, `D10%`, `14:20` and `-18%` are no values, but those of `EF55` are."""
-    figures = grammar.mask("[TWO_DIGITS DECIMAL PROPORTION]").take(symbols).nonzero()[0]
+    figures = grammar.mask("[ONE_DIGIT TWO_DIGITS DECIMAL PROPORTION]").take(symbols).nonzero()[0]
     figures = figures[tokens.starts[figures] == tokens.ends[figures - 1]]
+    is_one = (tokens.ends[figures] - tokens.starts[figures] == 1) & (tokens.buffer[tokens.starts[figures]] == ord("1"))
+    names = figures[is_one & grammar.mask("ARTICLE")[symbols[figures - 1]]]  # A1c, unlike the views A2C and A4C
+    symbols[names - 1], symbols[names] = grammar.symbol("MEASURE"), grammar.symbol("CODE")
+    figures = figures[~grammar.mask("ONE_DIGIT")[symbols[figures]] | grammar.mask("PERCENT")[symbols[figures + 1]]]
     before, earlier = symbols[figures - 1], symbols[figures - 2]
     touches_earlier = tokens.starts[figures - 1] == tokens.ends[figures - 2]
     in_name = (tokens.kinds[figures - 1] == LETTER) & ~grammar.mask("GLUED_TO_FIGURE")[before]
@@ -65,4 +69,5 @@ def _mark_unit_columns(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> No
         tokens.ends[signs] - tokens.starts[signs] == 1
     )
     apart &= (tokens.starts[signs + 1] - tokens.ends[signs] > 1) | (tokens.kinds[signs + 1] != LETTER)
-    symbols[signs[apart & (tokens.kinds[signs - 1] == DIGIT)]] = grammar.symbol("DOT")
+    has_own_line = (tokens.kinds[signs - 1] == NEWLINE) & (tokens.kinds[signs + 1] == NEWLINE)
+    symbols[signs[(apart & (tokens.kinds[signs - 1] == DIGIT)) | has_own_line]] = grammar.symbol("DOT")

@@ -27,7 +27,7 @@ from ..io.output import open_output
 from ..labelled.files import read_labelled
 from ..model.notes import LabelledNote
 
-SPLITS = ("train", "dev", "test")
+SPLITS = ("train", "dev", "test", "background")
 _DOWNLOADS_AT_ONCE = 8
 _TIMEOUT = 60  # seconds
 _MTSAMPLES_BODY = re.compile(r"Sample Report\)<br>\s*<hr>(.*?)<!-- Ezoic - MTSam Sample Bottom", re.DOTALL)

@@ -23,7 +23,7 @@ _LABEL = re.compile(
     r"(?:(?<=[.;,] )|(?<=  )|(?<=\t))([^\W\d_](?:[^:.;,%\s]| (?! )){0,48}):(?!\d\d\b(?![%-]))"
 )
 _TITLE = re.compile(r"\s{0,200}((?:[^\n]{1,100}(?:\n\s{0,40}|\Z)){1,3}|[^\n.]{0,80})")
-_FIGURE = re.compile(r"\d(?![dD]\b)")
+_FIGURE = re.compile(r".\d(?![dD]\b)")
 _DECORATION = " \t-=_*#~:"
 _LONGEST_HEADING = 70
 _LONGEST_LEAD_IN = 120  # characters kept of a line that others hang from
@@ -178,8 +178,9 @@ def _read_lines(
         if not (name := text[parts.end("mark") if mark else 0 :].strip(_DECORATION)):
             previous = ""
             continue
-        if not mark and not is_row and _is_heading(text, opens_block=len(lines) == 1):
-            outer = (Heading(name, Reach.BLOCK, start), *map(_as_earlier, outer[:-1][:2]), outer[-1])
+        is_alone = not is_row and (not mark or name.isupper()) and _is_heading(text, len(lines) == 1 and not mark)
+        if is_alone or (label and not mark and len(lines) == 1 and start):  # a paragraph's run-in heading
+            outer = (Heading(name if is_alone else label, Reach.BLOCK, start), *map(_as_earlier, outer[:-1][:2]), outer[-1])
             sibling = ()
         elif label and not mark and not parents:
             sibling = (Heading(label, Reach.SIBLING, start),)

@@ -1,0 +1,45 @@
+"""Real sentences about other percentages, put after an LVEF, where a careless reader takes them for another."""
+
+import random
+import re
+import zlib
+from collections.abc import Iterator, Sequence
+
+from ..model.notes import LabelledNote
+
+_SENTENCE = re.compile(r"(?:[^.\n]|\.(?=\d))+\.?")
+_PERCENTAGE = re.compile(r"\d ?(?:%|percent)")
+_REST_OF_SENTENCE = re.compile(r"[^.\n]{0,25}(?:\.(?!\d)|(?=\n)|$)")
+_LONGEST_SENTENCE = 220
+_KEPT_BEFORE = 130  # characters of a note before its value
+
+
+def other_percentages(background: Sequence[LabelledNote], for_training: bool) -> list[str]:
+    """The sentences with a percentage in notes with no EF. Half are for training, and half for scoring."""
+    found = (match[0].strip() for note in background for match in _SENTENCE.finditer(note.text))
+    sentences = dict.fromkeys(s for s in found if _PERCENTAGE.search(s) and len(s) <= _LONGEST_SENTENCE)
+    # By their words, so that a sentence which recurs with other figures is in one half only.
+    return [s for s in sentences if zlib.crc32(re.sub("[^a-z]", "", s.lower()).encode()) % 2 == for_training]
+
+
+def splice(notes: Sequence[LabelledNote], sentences: Sequence[str], times: int) -> Iterator[LabelledNote]:
+    """Each sentence after the ends of `times` sentences with a value."""
+    chance, hosts = random.Random(0), [host for note in notes for host in _hosts(note)]
+    for sentence in list(sentences) * times:
+        host = chance.choice(hosts)
+        joint = chance.choice((" ", " ", "\n")) if host.text.endswith(".") else chance.choice(("\n", ". ", ", "))
+        yield LabelledNote(host.id, host.text + joint + sentence, host.spans)
+
+
+def _hosts(note: LabelledNote) -> Iterator[LabelledNote]:
+    """Excerpts that end with a number's sentence, and hold its mention."""
+    for value in (span for span in note.spans if span["label"] == "QUANT"):
+        if not (rest := _REST_OF_SENTENCE.match(note.text, value["end"])):
+            continue
+        floor = max(value["start"] - _KEPT_BEFORE, 0)
+        start = floor and note.text.find(" ", floor) + 1
+        inside = [span for span in note.spans if span["end"] > start and span["start"] < rest.end()]
+        is_whole = all(start <= span["start"] and span["end"] <= rest.end() for span in inside)
+        if is_whole and any(span["label"] == "LVEF" for span in inside):
+            moved = [span | {"start": span["start"] - start, "end": span["end"] - start} for span in inside]
+            yield LabelledNote(note.id, note.text[start : rest.end()], moved)
