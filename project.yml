@@ -133,7 +133,7 @@ commands:
       - python -m spacy_lvef.study join-real "${vars.real_texts}" assets/real output/real
 
   - name: train-shipped
-    help: "Rebuild the shipped weights from the real train.jsonl (run join-real first) and assets/corpus"
+    help: "Rebuild the shipped weights from the real corpus (run join-real first) and assets/corpus"
     script:
-      - python -m spacy_lvef.study.shipped output/real/train.jsonl
-    deps: [output/real/train.jsonl]
+      - python -m spacy_lvef.study.shipped output/real
+    deps: [output/real, assets/corpus, spacy_lvef/text, spacy_lvef/rules, spacy_lvef/model]

@@ -45,10 +45,16 @@ def _mark_codes(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
     """The figures of `I50.22`, `D10%`, `14:20` and `-18%` are no values, but those of `EF55` are."""
     figures = grammar.mask("[ONE_DIGIT TWO_DIGITS DECIMAL PROPORTION]").take(symbols).nonzero()[0]
     figures = figures[tokens.starts[figures] == tokens.ends[figures - 1]]
-    is_one = (tokens.ends[figures] - tokens.starts[figures] == 1) & (tokens.buffer[tokens.starts[figures]] == ord("1"))
-    names = figures[is_one & grammar.mask("ARTICLE")[symbols[figures - 1]]]  # A1c, unlike the views A2C and A4C
+    is_one = (tokens.ends[figures] - tokens.starts[figures] == 1) & (
+        tokens.buffer[tokens.starts[figures]] == ord("1")
+    )
+    names = figures[
+        is_one & grammar.mask("ARTICLE")[symbols[figures - 1]]
+    ]  # A1c, unlike the views A2C and A4C
     symbols[names - 1], symbols[names] = grammar.symbol("MEASURE"), grammar.symbol("CODE")
-    figures = figures[~grammar.mask("ONE_DIGIT")[symbols[figures]] | grammar.mask("PERCENT")[symbols[figures + 1]]]
+    figures = figures[
+        ~grammar.mask("ONE_DIGIT")[symbols[figures]] | grammar.mask("PERCENT")[symbols[figures + 1]]
+    ]
     before, earlier = symbols[figures - 1], symbols[figures - 2]
     touches_earlier = tokens.starts[figures - 1] == tokens.ends[figures - 2]
     in_name = (tokens.kinds[figures - 1] == LETTER) & ~grammar.mask("GLUED_TO_FIGURE")[before]

@@ -1,8 +1,9 @@
-"""Train the shipped model: `python -m spacy_lvef.study.shipped TRAIN.jsonl`.
+"""Train the shipped model: `python -m spacy_lvef.study.shipped REAL_CORPUS_FOLDER`.
 
 Every run writes the same bytes.
 """
 
+import random
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -17,44 +18,70 @@ from ..model.augmentation import augment
 from ..model.bundle import SHIPPED, Model
 from ..model.fingerprints import fingerprints
 from ..model.notes import LabelledNote
-from ..model.trainer import Settings, Trainer
+from ..model.tagger import Tagger
+from ..model.trainer import Instance, Settings, Trainer
 from ..model.training import fit_status, labels_of
+from ..rules.linking import link
 from ..rules.reader import Reader
 from ..rules.rulebook import our_rules
 from ..text.windows import Cues
+from .splicing import other_percentages, splice
 
 TRAINING_FOLDERS = ("echo_train", "notes_train", "extra_train", "whole_train")
 # These narratives dwell on rare wordings. They help status, but made the tagger guess on real prose.
 STATUS_FOLDER = "status_train"
-_FOLDS = 3
+_HELD_BACK = 3  # every third note
+_WHOLE_DOCUMENT = 600  # characters, at least
+_AT_ONCE = 25  # notes
+_DROPOUT = 0.15
+_SPLICES = 3
 _PERCENTAGE = re.compile(r"(?<=\s)\S[^%]{0,70}\d ?%[^%]{0,50}(?=\s)")
 _CLEARANCE = 250  # characters from the nearest window
 
 
-def train(notes: Sequence[LabelledNote], status_notes: Sequence[LabelledNote]) -> Model:
-    """The model of all the notes, with its confidence calibrated by cross-validation."""
-    rests = ([note for i, note in enumerate(notes) if i % _FOLDS != fold] for fold in range(_FOLDS))
-    held_back = ((_fit(rest, status_notes), notes[fold::_FOLDS]) for fold, rest in enumerate(rests))
-    # Any site has notes as short as "EF 35%".
-    trained_on = fingerprints((note.text for note in (*notes, *status_notes)), shortest=4)
+def train(notes: Sequence[LabelledNote], stories: Sequence[LabelledNote], sentences: Sequence[str]) -> Model:
+    """The model of all the notes. Its confidence is calibrated on a third of them, by a model of the rest."""
+    rest = [note for i, note in enumerate(notes) if i % _HELD_BACK]
+    held_back = [note for note in notes[::_HELD_BACK] if len(note.text) >= _WHOLE_DOCUMENT]
     return replace(
-        _fit(notes, status_notes),
-        calibration=fit_calibration(held_back),
-        trained_on=trained_on,
+        _fit(notes, stories, sentences),
+        calibration=fit_calibration([(_fit(rest, stories, sentences), held_back)]),
+        trained_on=fingerprints(note.text for note in (*notes, *stories)),
         rules_fingerprint=our_rules().fingerprint(),
     )
 
 
-def _fit(notes: Sequence[LabelledNote], status_notes: Sequence[LabelledNote]) -> Model:
-    reader, trainer = Reader(), Trainer(labels_of(notes), Settings())
-    varied = [*notes, *augment(notes)]
-    instances, _ = trainer.prepare(reader([note.text for note in varied]), [note.offsets for note in varied])
-    others = list(_other_percentages(notes, reader))
-    instances += trainer.prepare(Reader(cues=Cues())(others), [[]] * len(others))[0]
-    return Model(reader, trainer.fit(instances), fit_status([*notes, *status_notes], reader))
+def _fit(notes: Sequence[LabelledNote], stories: Sequence[LabelledNote], sentences: Sequence[str]) -> Model:
+    reader = Reader()
+    return Model(reader, fit_tagger(notes, sentences), fit_status([*notes, *stories], reader))
 
 
-def _other_percentages(notes: Sequence[LabelledNote], reader: Reader) -> Iterator[str]:
+def fit_tagger(notes: Sequence[LabelledNote], sentences: Sequence[str]) -> Tagger:
+    """The rules are nearly always right on these notes. So that the tagger learns to look for itself, it
+    also gets a variant of each, read with some of the rules that link values switched off."""
+    reader, trainer, chance = Reader(), Trainer(labels_of(notes), Settings()), random.Random(0)
+    links = [rule.name for rule in our_rules().of("links")]
+
+    def instances(some: Sequence[LabelledNote], dropout: float = 0) -> Iterator[Instance]:
+        for first in range(0, len(some), _AT_ONCE):
+            batch = some[first : first + _AT_ONCE]
+            passages = reader([note.text for note in batch])
+            if dropped := {name for name in links if chance.random() < dropout}:
+                passages = link(passages, without=dropped)
+            yield from trainer.prepare(passages, [note.offsets for note in batch])[0]
+
+    others = list(_far_percentages(notes, reader))
+    return trainer.fit(
+        [
+            *instances(notes),
+            *instances(augment(notes), _DROPOUT),
+            *instances(list(splice(notes, sentences, _SPLICES))),
+            *trainer.prepare(Reader(cues=Cues())(others), [[]] * len(others))[0],
+        ]
+    )
+
+
+def _far_percentages(notes: Sequence[LabelledNote], reader: Reader) -> Iterator[str]:
     """Percentages far from any cue. They teach the tagger what else is measured in percent."""
     for note in notes:
         claimed = [(start, end) for _, start, end in reader.windows([note.text])]
@@ -66,12 +93,13 @@ def _other_percentages(notes: Sequence[LabelledNote], reader: Reader) -> Iterato
                 yield match[0]
 
 
-def main(real_training_file: Path, corpus: Path = Path("assets/corpus"), output: Path = SHIPPED) -> None:
-    notes = read_labelled(real_training_file)
+def main(real: Path, corpus: Path = Path("assets/corpus"), output: Path = SHIPPED) -> None:
+    notes = read_labelled(real / "train.jsonl")
     notes += [note for folder in TRAINING_FOLDERS for note in read_marked(corpus / folder)]
-    status_notes = read_marked(corpus / STATUS_FOLDER)
-    output.write_bytes(train(notes, status_notes).to_bytes())
-    print(f"Trained on {len(notes + status_notes):,} documents, and wrote {output}.")
+    stories = read_marked(corpus / STATUS_FOLDER)
+    sentences = other_percentages(read_labelled(real / "background.jsonl"), for_training=True)
+    output.write_bytes(train(notes, stories, sentences).to_bytes())
+    print(f"Trained on {len(notes + stories):,} documents, and wrote {output}.")
 
 
 if __name__ == "__main__":

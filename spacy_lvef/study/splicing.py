@@ -27,7 +27,9 @@ def splice(notes: Sequence[LabelledNote], sentences: Sequence[str], times: int) 
     chance, hosts = random.Random(0), [host for note in notes for host in _hosts(note)]
     for sentence in list(sentences) * times:
         host = chance.choice(hosts)
-        joint = chance.choice((" ", " ", "\n")) if host.text.endswith(".") else chance.choice(("\n", ". ", ", "))
+        joint = (
+            chance.choice((" ", " ", "\n")) if host.text.endswith(".") else chance.choice(("\n", ". ", ", "))
+        )
         yield LabelledNote(host.id, host.text + joint + sentence, host.spans)
 
 

@@ -178,9 +178,15 @@ def _read_lines(
         if not (name := text[parts.end("mark") if mark else 0 :].strip(_DECORATION)):
             previous = ""
             continue
-        is_alone = not is_row and (not mark or name.isupper()) and _is_heading(text, len(lines) == 1 and not mark)
+        is_alone = (
+            not is_row and (not mark or name.isupper()) and _is_heading(text, len(lines) == 1 and not mark)
+        )
         if is_alone or (label and not mark and len(lines) == 1 and start):  # a paragraph's run-in heading
-            outer = (Heading(name if is_alone else label, Reach.BLOCK, start), *map(_as_earlier, outer[:-1][:2]), outer[-1])
+            outer = (
+                Heading(name if is_alone else label, Reach.BLOCK, start),
+                *map(_as_earlier, outer[:-1][:2]),
+                outer[-1],
+            )
             sibling = ()
         elif label and not mark and not parents:
             sibling = (Heading(label, Reach.SIBLING, start),)
@@ -202,6 +208,7 @@ def _is_heading(line: str, opens_block: bool) -> bool:
         return False
     if GAP.search(line):
         return False
+    line = line.partition("(")[0].strip() or line
     is_name = (
         line.count(" ") < (5 if line.isupper() else 3) and line[0].isupper() and not _FIGURE.search(line)
     )

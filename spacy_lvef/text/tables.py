@@ -5,14 +5,19 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from .dates import MONTHS
+
 LONGEST_ROW = 300  # characters
 # Typists put two spaces after a sentence or a colon, so those part no cells.
 GAP = re.compile(r"[\t|│]|(?<=[^\s.:,;?])  +(?=\S)|(?<=\S)   +(?=\S)")
 _SPACED_CELL = re.compile(r"\S+(?:(?: |(?<=[.:,;?])  )\S+)*")
 _DELIMITED_CELL = re.compile(r" *([^\t|│]*?) *(?:[\t|│]|$)")
 _RULING = re.compile(r"[-=_+|│─:~*\s]+")
+# What follows a figure in a column's name: `3D`, `4 Ch`, `2nd`, `6 months`, `10 mcg`, `3 Mar`.
+_NAMING = "(?i:d\\b|c\\b|ch|st|nd|rd|th|day|wk|week|mo|yr|year|min|mcg|" + "|".join(MONTHS) + ")"
 _FIGURE = re.compile(
-    r"[-+(<>≤≥~= ]*\.?\d(?!\d{3}|\d?[/.-]\d\d?[/.-]\d|\d?/\d|\d?[ -]?[^\W\d][^%]*$)|.*(?:: *\S|\d ?%)"
+    rf"[-+(<>≤≥~= ]*\.?\d(?!\d{{3}}|\d?[/.-]\d\d?[/.-]\d|\d?/\d|\d?[ -]?(?:{_NAMING})[^%]*$)"
+    r"|.*(?:: *\S|\d ?%)"
 )
 _LONGEST_SUBHEADING = 45
 
@@ -94,7 +99,7 @@ def _could_be_header(row: Row) -> bool:
 def _opens_table(row: Row, table: Table) -> bool:
     """A row of words among figures is mostly data, as in `Mitral valve   mild   moderate`."""
     if not table.headers:
-        return True
+        return not table.rows or len(row.cells) > 2 or _has_no_stub(row, table.rows[-1])
     last = table.headers[-1]
     if not table.rows:
         return _has_no_stub(last, row) or _has_no_stub(row, last)
