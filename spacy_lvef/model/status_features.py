@@ -27,7 +27,9 @@ from .structure_features import (
     heading_rules,
     heading_words,
     last_day,
+    last_time_word,
     position,
+    presentation_at,
 )
 
 _Evidence = Iterator[tuple[str, Hashes, NDArray[np.bool_] | bool]]
@@ -47,7 +49,7 @@ def status_features(
     """`answers` are the statuses that the `known` rules give."""
     around = _Value(passages, values, scopes, answers.astype(np.uint64))
     evidence = [*around.rules(), *around.words(), *around.other_values(), *around.place()]
-    evidence += [*around.headings(known), *around.figures(), *around.dates()]
+    evidence += [*around.headings(known), *around.story(), *around.figures(), *around.dates()]
     slots = slots_of([(name, hashes) for name, hashes, _ in evidence])
     row = 0
     for _, hashes, holds in evidence:
@@ -120,6 +122,16 @@ class _Value(Surroundings):
         )
 
         yield "place in note", mix(self.answers, np.log2(self.starts + 64).astype(np.uint64)), True
+
+    def story(self) -> _Evidence:
+        """A narrative tells the past before the presentation, and stays in the time that it last named."""
+        texts, places = self.passages.texts, list(zip(self.notes.tolist(), self.starts.tolist(), strict=True))
+        arrivals = {note: presentation_at(texts[note]) for note in set(self.notes.tolist())}
+        sides = [0 if arrivals[note] < 0 else 1 + (arrivals[note] < start) for note, start in places]
+        side = np.array(sides, np.uint64)
+        cue = np.array([last_time_word(texts[note], start) for note, start in places], np.uint64)
+        yield "beside the presentation", np.array([side, mix(side + 1, self.answers)]), True
+        yield "last time word", np.array([cue, mix(cue, side), mix(cue + 1, self.answers)]), True
 
     def headings(self, known: Set[str]) -> _Evidence:
         layout, places = (

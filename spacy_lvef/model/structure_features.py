@@ -17,6 +17,13 @@ _WORDS_OF_A_HEADING = 5
 _FULL_DATE = re.compile(
     r"\b(?:\d\d?[/.-]\d\d?[/.-]\d{2,4}|\d{4}-\d\d-\d\d|(?:\d\d?[ -])?[A-Za-z]{3,9}[ -](?:\d\d?, )?\d{4})\b"
 )
+_ARRIVALS = (" presented", " presents", " admitted", " referred", " admission")
+_STORY, _PARAGRAPH = 3000, 500  # characters
+_NO_PUNCTUATION = str.maketrans(".,:;()", " " * 6)
+_TIME_WORD_LIST = """ago previous previously prior earlier before history known past last diagnosed had age
+presented presents admitted admission referred examination now today currently later discharge discharged
+repeat"""
+_TIME_WORDS = frozenset(_TIME_WORD_LIST.split())
 _HEADER = 400  # characters in which a note's own date stands
 _AGES = (0, 3, 14, 45, 120, 330)  # days
 
@@ -65,6 +72,16 @@ def date_of(passages: Passages, item: int, nearest: int | None) -> str | None:
     above = (_date_in(heading) for heading in headings[:4] if Reach.LINE <= heading.reach <= Reach.BLOCK)
     own = None if nearest is None else passages.text_of(nearest)
     return next(filter(None, in_table), None) or own or next(filter(None, above), None)
+
+
+def presentation_at(text: str) -> int:
+    """Where a story first has the patient arrive, or -1."""
+    return min((at for word in _ARRIVALS if (at := text.find(word, 0, _STORY)) >= 0), default=-1)
+
+
+def last_time_word(text: str, offset: int) -> int:
+    words = text[max(offset - _PARAGRAPH, 0) : offset].lower().translate(_NO_PUNCTUATION).split()
+    return next((hash_of(word) for word in reversed(words) if word in _TIME_WORDS), 0)
 
 
 def header_day(text: str) -> date | None:

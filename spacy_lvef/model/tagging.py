@@ -7,15 +7,16 @@ import numpy as np
 
 from ..learning.bio import to_spans
 from ..learning.decoding import Scores
-from ..rules.meanings import RULE_LABELS
+from ..rules.meanings import RULE_LABELS, VALUE_LABELS
 from ..rules.passages import LABEL_CODES, Passages
-from ..text.characters import NEWLINE
+from ..text.characters import DIGIT, NEWLINE
 from ..text.tokens import Indices
 from .features import PosTags
 from .tagger import AnyTagger
 
 # No tagger may report an unticked option, or a number that belongs to another chamber, organ or measure.
 _FORBIDDEN = np.isin(("", *RULE_LABELS), ("UNTICKED", "OTHER_VALUE", "OTHER_MENTION"))
+_WITHOUT_RULE = 0.6  # the least certainty of a value that no rule supports
 _BY_RULE = 0.99  # the certainty of a span that only a rule gives
 
 
@@ -40,14 +41,21 @@ def tag_by_tagger(passages: Passages, tagger: AnyTagger, pos: PosTags | None) ->
     least = np.minimum.reduceat(certainty, np.array([firsts, stops + 1]).T.ravel())[::2]
     kinds = passages.tokens.kinds
     firsts, stops = firsts + (kinds[firsts] == NEWLINE), stops - (kinds[stops - 1] == NEWLINE)
+    # A `%` in a column of its own stays outside.
+    stops -= (passages.symbols[stops - 1] == passages.grammar.symbol("DOT")) & (kinds[stops - 2] == DIGIT)
     items, ruled = passages.items.of_token[firsts], passages.ruling.labels
     kept = (firsts < stops) & ~_FORBIDDEN[ruled[items]]
     if "QUANT" in tagger.labels:  # millimetres, dates, codes and an amount of change are no LVEF
         is_other = passages.grammar.mask("NO_VALUE")[passages.items.symbols[items]]
         is_other |= ruled[items] == LABEL_CODES["CHANGE"]
         kept &= ~is_other | (labels != tagger.labels.index("QUANT"))
+    kept &= passages.ruling.is_span[items] | (least >= _WITHOUT_RULE) | ~_are_values(tagger, labels)
     found = Tagged(firsts[kept], stops[kept], [tagger.labels[k] for k in labels[kept].tolist()], least[kept])
     return _overrule(found, passages, tagger) if (passages.grammar.book.names - tagger.rules) else found
+
+
+def _are_values(tagger: AnyTagger, labels: Indices) -> np.ndarray:
+    return np.array([label in VALUE_LABELS for label in tagger.labels])[labels]
 
 
 def by_unseen_rules(passages: Passages, known: Set[str]) -> list[int]:

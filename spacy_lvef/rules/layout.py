@@ -63,7 +63,7 @@ class Layout:
         for item in passages.items.places("[ANY_EF ANY_FUNCTION]").tolist():
             if (note := passages.where(item)[0]) != last_note:
                 last_note, text = note, passages.texts[note].lower()
-                of_note = [rule for rule in self._by_note if any(stem in text for stem in rule.anywhere)]
+                of_note = [rule for rule in self._by_note if rule.is_named_in(text)]
             found = [rule for rule in self.rules_at(passages, item) if rule.kind]
             found += [rule for rule in of_note if _fits(rule, passages, item, passages.place(item).block)]
             if found and not passages.grammar.mask("LEFT_SIDE")[passages.grammar.symbol(found[0].kind)]:

@@ -48,9 +48,7 @@ def _mark_codes(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
     is_one = (tokens.ends[figures] - tokens.starts[figures] == 1) & (
         tokens.buffer[tokens.starts[figures]] == ord("1")
     )
-    names = figures[
-        is_one & grammar.mask("ARTICLE")[symbols[figures - 1]]
-    ]  # A1c, unlike the views A2C and A4C
+    names = figures[is_one & grammar.mask("ARTICLE")[symbols[figures - 1]]]  # A1c, unlike the view A4C
     symbols[names - 1], symbols[names] = grammar.symbol("MEASURE"), grammar.symbol("CODE")
     figures = figures[
         ~grammar.mask("ONE_DIGIT")[symbols[figures]] | grammar.mask("PERCENT")[symbols[figures + 1]]

@@ -3,7 +3,6 @@
 Every run writes the same bytes.
 """
 
-import random
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -19,22 +18,18 @@ from ..model.bundle import SHIPPED, Model
 from ..model.fingerprints import fingerprints
 from ..model.notes import LabelledNote
 from ..model.tagger import Tagger
-from ..model.trainer import Instance, Settings, Trainer
+from ..model.trainer import Settings, Trainer
 from ..model.training import fit_status, labels_of
-from ..rules.linking import link
 from ..rules.reader import Reader
 from ..rules.rulebook import our_rules
 from ..text.windows import Cues
-from .splicing import other_percentages, splice
+from .splicing import other_percentages, splice, unlabelled_percentages
 
 TRAINING_FOLDERS = ("echo_train", "notes_train", "extra_train", "whole_train")
 # These narratives dwell on rare wordings. They help status, but made the tagger guess on real prose.
 STATUS_FOLDER = "status_train"
 _HELD_BACK = 3  # every third note
 _WHOLE_DOCUMENT = 600  # characters, at least
-_AT_ONCE = 25  # notes
-_DROPOUT = 0.15
-_SPLICES = 3
 _PERCENTAGE = re.compile(r"(?<=\s)\S[^%]{0,70}\d ?%[^%]{0,50}(?=\s)")
 _CLEARANCE = 250  # characters from the nearest window
 
@@ -57,28 +52,15 @@ def _fit(notes: Sequence[LabelledNote], stories: Sequence[LabelledNote], sentenc
 
 
 def fit_tagger(notes: Sequence[LabelledNote], sentences: Sequence[str]) -> Tagger:
-    """The rules are nearly always right on these notes. So that the tagger learns to look for itself, it
-    also gets a variant of each, read with some of the rules that link values switched off."""
-    reader, trainer, chance = Reader(), Trainer(labels_of(notes), Settings()), random.Random(0)
-    links = [rule.name for rule in our_rules().of("links")]
-
-    def instances(some: Sequence[LabelledNote], dropout: float = 0) -> Iterator[Instance]:
-        for first in range(0, len(some), _AT_ONCE):
-            batch = some[first : first + _AT_ONCE]
-            passages = reader([note.text for note in batch])
-            if dropped := {name for name in links if chance.random() < dropout}:
-                passages = link(passages, without=dropped)
-            yield from trainer.prepare(passages, [note.offsets for note in batch])[0]
-
-    others = list(_far_percentages(notes, reader))
-    return trainer.fit(
-        [
-            *instances(notes),
-            *instances(augment(notes), _DROPOUT),
-            *instances(list(splice(notes, sentences, _SPLICES))),
-            *trainer.prepare(Reader(cues=Cues())(others), [[]] * len(others))[0],
-        ]
-    )
+    """The rules are nearly always right on plain notes. Spliced ones show the tagger when to doubt them."""
+    reader, trainer = Reader(), Trainer(labels_of(notes), Settings())
+    # One that opens with a figure may be a table's row, which says nothing of itself.
+    own = [sentence for sentence in unlabelled_percentages(notes) if sentence[0].isalpha()]
+    spliced = splice(notes, [*sentences, *sentences, *own])
+    varied = [*notes, *augment(notes), *spliced]
+    instances, _ = trainer.prepare(reader([note.text for note in varied]), [note.offsets for note in varied])
+    far = list(_far_percentages(notes, reader))
+    return trainer.fit(instances + trainer.prepare(Reader(cues=Cues())(far), [[]] * len(far))[0])
 
 
 def _far_percentages(notes: Sequence[LabelledNote], reader: Reader) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Real sentences about other percentages, put after an LVEF, where a careless reader takes them for another."""
+"""Sentences about other percentages, put after an LVEF, where a careless reader takes them for another."""
 
 import random
 import re
@@ -10,22 +10,39 @@ from ..model.notes import LabelledNote
 _SENTENCE = re.compile(r"(?:[^.\n]|\.(?=\d))+\.?")
 _PERCENTAGE = re.compile(r"\d ?(?:%|percent)")
 _REST_OF_SENTENCE = re.compile(r"[^.\n]{0,25}(?:\.(?!\d)|(?=\n)|$)")
+_MENTION = re.compile(r"(?i)ef\b|ejection|\[")
 _LONGEST_SENTENCE = 220
 _KEPT_BEFORE = 130  # characters of a note before its value
 
 
+def unlabelled_percentages(notes: Sequence[LabelledNote]) -> list[str]:
+    """The sentences that have a percentage, and no labelled span, possible mention or tick box."""
+    found = (
+        match[0].strip()
+        for note in notes
+        for match in _SENTENCE.finditer(note.text)
+        if _PERCENTAGE.search(match[0])
+        and len(match[0]) <= _LONGEST_SENTENCE
+        and not _MENTION.search(match[0])
+        if not any(start < match.end() and match.start() < end for start, end, _ in note.offsets)
+    )
+    return list(dict.fromkeys(found))
+
+
 def other_percentages(background: Sequence[LabelledNote], for_training: bool) -> list[str]:
-    """The sentences with a percentage in notes with no EF. Half are for training, and half for scoring."""
-    found = (match[0].strip() for note in background for match in _SENTENCE.finditer(note.text))
-    sentences = dict.fromkeys(s for s in found if _PERCENTAGE.search(s) and len(s) <= _LONGEST_SENTENCE)
+    """Those of real notes with no EF. Half are for training, and half for scoring."""
     # By their words, so that a sentence which recurs with other figures is in one half only.
-    return [s for s in sentences if zlib.crc32(re.sub("[^a-z]", "", s.lower()).encode()) % 2 == for_training]
+    return [
+        sentence
+        for sentence in unlabelled_percentages(background)
+        if zlib.crc32(re.sub("[^a-z]", "", sentence.lower()).encode()) % 2 == for_training
+    ]
 
 
-def splice(notes: Sequence[LabelledNote], sentences: Sequence[str], times: int) -> Iterator[LabelledNote]:
-    """Each sentence after the ends of `times` sentences with a value."""
+def splice(notes: Sequence[LabelledNote], sentences: Sequence[str]) -> Iterator[LabelledNote]:
+    """Each sentence after the end of one with a value."""
     chance, hosts = random.Random(0), [host for note in notes for host in _hosts(note)]
-    for sentence in list(sentences) * times:
+    for sentence in sentences:
         host = chance.choice(hosts)
         joint = (
             chance.choice((" ", " ", "\n")) if host.text.endswith(".") else chance.choice(("\n", ". ", ", "))

@@ -3,8 +3,8 @@
 import re
 
 _BOX = re.compile(
-    r"(?P<ticked>\[[ _]{0,2}[xX*+✓✔√•][ _]{0,2}\]|\( ?[xX*✓•] ?\)|[☒☑✓✔✗✘■⊠◉]|_{1,3}[xX]_{1,3})"
-    r"|\[[ _]{0,3}\]|\([ _]{0,3}\)|[☐□▢◻○❏◯]"
+    r"(?P<ticked>\[[ _]{0,2}[xX*+✓✔√•][ _]{0,2}\]|\( ?[xX*✓•] ?\)|[☒☑✓✔✗✘■⊠◉]|_{1,3}[xX]_{1,3}|\|[xX]\||●)"
+    r"|\[[ _]{0,3}\]|\([ _]{0,3}\)|[☐□▢◻○❏◯]|\|_\|"
 )
 _ANSWER = re.compile(r"\s*(?:yes|no|y|n|n/a|unknown)\b(?![ -][a-z])", re.IGNORECASE)
 _LAST_WORD_ANSWERS = re.compile(r"\b(?:yes|no|y|n)\W*$", re.IGNORECASE)
@@ -16,6 +16,8 @@ def is_ticked(text: str, start: int, end: int, offset: int) -> bool | None:
     start, end = max(start, offset - _REACH), min(end, offset + _REACH)
     if not (boxes := list(_BOX.finditer(text, start, end))):
         return None
+    if boxes[0][0] == "●" and "○" not in text[max(start - _REACH, 0) : end + _REACH]:
+        return None  # a bullet, where it is no radio button
     opening = text[start : boxes[0].start()].rstrip(" \t-.")
     if opening and not opening.endswith((":", "?")) and not text[boxes[-1].end() : end].strip():
         after = next((box for box in boxes if box.start() > offset), None)

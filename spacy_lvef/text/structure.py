@@ -8,6 +8,7 @@ import re
 from bisect import bisect_right
 from enum import IntEnum
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from .boxes import is_ticked
@@ -24,6 +25,7 @@ _LABEL = re.compile(
 )
 _TITLE = re.compile(r"\s{0,200}((?:[^\n]{1,100}(?:\n\s{0,40}|\Z)){1,3}|[^\n.]{0,80})")
 _FIGURE = re.compile(r".\d(?![dD]\b)")
+_LONE_FIGURE = re.compile(r"\s*[-<>]?[\d.]+ ?\S{0,8}\s*")
 _DECORATION = " \t-=_*#~:"
 _LONGEST_HEADING = 70
 _LONGEST_LEAD_IN = 120  # characters kept of a line that others hang from
@@ -160,7 +162,7 @@ def _read_lines(
     parents: list[tuple[int, Heading]] = []  # each with its depth
     sibling: tuple[Heading, ...] = ()
     previous = ""
-    for start, text in numbered:
+    for (start, text), (_, following) in pairwise([*numbered, (0, "")]):
         parts = _LINE.match(text)
         assert parts  # every part is optional
         indent, mark, label = parts.groups()
@@ -181,6 +183,7 @@ def _read_lines(
         is_alone = (
             not is_row and (not mark or name.isupper()) and _is_heading(text, len(lines) == 1 and not mark)
         )
+        is_alone = is_alone and not (label and _LONE_FIGURE.fullmatch(following))  # `EDV:` over `151 ml`
         if is_alone or (label and not mark and len(lines) == 1 and start):  # a paragraph's run-in heading
             outer = (
                 Heading(name if is_alone else label, Reach.BLOCK, start),
