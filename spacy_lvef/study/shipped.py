@@ -41,7 +41,7 @@ def train(notes: Sequence[LabelledNote], stories: Sequence[LabelledNote], senten
     return replace(
         _fit(notes, stories, sentences),
         calibration=fit_calibration([(_fit(rest, stories, sentences), held_back)]),
-        trained_on=fingerprints(note.text for note in (*notes, *stories)),
+        trained_on=fingerprints((note.text for note in (*notes, *stories)), shortest=4),
         rules_fingerprint=our_rules().fingerprint(),
     )
 
