@@ -96,7 +96,9 @@ class Surroundings:
         claims[1, list(rules)] = [position(passages.place(item)) for item in rules]
         rule, place = claims.take(self.chosen, axis=1)
         route = passages.ruling.routes.take(self.chosen)
-        yield "rule", mix(rule, route)
+        yield "rule", mix(rule, route) + ROWS[:3]
+        first = passages.tokens.starts.take(self.firsts.take(self.chosen))
+        yield "size and route", mix(passages.tokens.buffer.take(first).astype(np.uint64), route > 1)
         yield "position", mix(place, route)
         content = self.nearest("CONTENT")
         is_span = passages.ruling.is_span.take(self.chosen)

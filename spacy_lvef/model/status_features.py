@@ -199,9 +199,26 @@ class _Value(Surroundings):
                 shape = hash_of(_SHAPE.sub("a", _DIGIT.sub("9", text)))
                 codes[:, i] = age_code(last_day(text), header), age_code(last_day(text), latest), order, shape
         is_dated = codes[3] > 0
+        yield from self._series(written, is_dated)
         yield "age", codes + ROWS[:4], is_dated
         yield "age and answer", mix(codes + ROWS[:4], self.answers), is_dated
         yield "age and shape", mix(codes[:3] + ROWS[:3], codes[3]), is_dated
+
+    def _series(self, written: list[str | None], is_dated: NDArray[np.bool_]) -> _Evidence:
+        """In a table or list of studies, one with a later or an undated neighbour is an earlier study."""
+        places = list(map(self.passages.place, self.chosen.tolist()))
+        blocks = [(note, place.block) for note, place in zip(self.notes.tolist(), places, strict=True)]
+        is_finding = (self.is_a("VALUE") & ~self.is_a("LIMIT") & (self.answers < 2)).tolist()
+        codes = np.zeros(len(written), np.uint64)
+        for _, group in groupby(range(len(blocks)), blocks.__getitem__):
+            members = list(group)
+            others = list(dict.fromkeys(written[i] for i in members if is_finding[i]))[-_MOST_DATES:]
+            for i in members:
+                has_later = any(is_before(written[i], other) for other in others)
+                has_earlier = any(is_before(other, written[i]) for other in others)
+                codes[i] = has_later + 2 * has_earlier + 4 * (None in others) + 8 * bool(places[i].row)
+        yield "later in series", ROWS[:4] + (codes & np.uint64(9)), is_dated
+        yield "series", ROWS[:2] + codes, is_dated
 
     def is_a(self, name: str) -> NDArray[np.bool_]:
         return self.passages.grammar.mask(name).take(self.symbols.take(self.chosen))

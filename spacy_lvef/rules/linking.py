@@ -14,7 +14,7 @@ from .passages import LABEL_CODES, Passages, Ruling
 from .rule import Rule
 from .tables import cells_beside, cells_under, other_cells
 
-_DISTANCES = {"it": 1, "near": 1, "far": 2, "later": 3}  # by the name of a pattern's group
+_DISTANCES = {"it": 1, "near": 1, "from": 1, "far": 2, "later": 3}  # by the name of a pattern's group
 _ROUTE_CODES = {route: 4 * number for number, route in enumerate(ROUTES)}
 _CELLS = {"row": cells_beside, "column": cells_under}
 _NO_MENTION = -1
