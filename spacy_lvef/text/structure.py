@@ -93,7 +93,7 @@ class Structure:
     def title(self) -> Heading:
         found = _TITLE.match(self.text)
         assert found  # it matches an empty text too
-        return Heading(found[1].strip(), Reach.TITLE, found.start(1))
+        return Heading(found[1].rstrip(), Reach.TITLE, found.start(1))
 
     def place(self, offset: int) -> Place:
         number = bisect_right(self._starts, offset) - 1
@@ -147,9 +147,8 @@ class Structure:
             first, _, rest = self.text[start : min(end, start + 2 * _LONGEST_LEAD_IN)].partition("\n")
             if _is_heading(first, opens_block=True):
                 is_own = earlier == number - 1 and not rest.strip(_DECORATION)
-                found.append(
-                    Heading(first.strip(_DECORATION), Reach.BLOCK if is_own else Reach.EARLIER, start)
-                )
+                name, at = _undecorated(first, start + len(first))
+                found.append(Heading(name, Reach.BLOCK if is_own else Reach.EARLIER, at))
                 if len(found) == 2:
                     break
         return found
@@ -177,7 +176,8 @@ def _read_lines(
         own = Heading(label, Reach.LINE, start + parts.start("label")) if label else None
         hung_from = [heading for _, heading in parents[: -_MOST_PARENTS - 1 : -1]]
         lines.append(_Line(start, bool(mark), own, (*hung_from, *sibling, *outer)))
-        if not (name := text[parts.end("mark") if mark else 0 :].strip(_DECORATION)):
+        name, name_start = _undecorated(text[parts.end("mark") if mark else 0 :], start + len(text))
+        if not name:
             previous = ""
             continue
         is_alone = (
@@ -185,17 +185,24 @@ def _read_lines(
         )
         is_alone = is_alone and not (label and _LONE_FIGURE.fullmatch(following))  # `EDV:` over `151 ml`
         if is_alone or (label and not mark and len(lines) == 1 and start):  # a paragraph's run-in heading
-            outer = (
-                Heading(name if is_alone else label, Reach.BLOCK, start),
-                *map(_as_earlier, outer[:-1][:2]),
-                outer[-1],
+            opening = (
+                own._replace(reach=Reach.BLOCK)
+                if own and not is_alone
+                else Heading(name, Reach.BLOCK, name_start)
             )
+            outer = (opening, *map(_as_earlier, outer[:-1][:2]), outer[-1])
             sibling = ()
-        elif label and not mark and not parents:
-            sibling = (Heading(label, Reach.SIBLING, start),)
-        parents.append((depth, Heading(name[:_LONGEST_LEAD_IN], Reach.PARENT, start)))
+        elif own and not mark and not parents:
+            sibling = (own._replace(reach=Reach.SIBLING),)
+        parents.append((depth, Heading(name[:_LONGEST_LEAD_IN], Reach.PARENT, name_start)))
         previous = "" if is_row else text.rstrip()
     return lines
+
+
+def _undecorated(text: str, end: int) -> tuple[str, int]:
+    """The text without the stars and rules around it, and where that starts."""
+    rest = text.lstrip(_DECORATION)
+    return rest.rstrip(_DECORATION), end - len(rest)
 
 
 def _as_earlier(heading: Heading) -> Heading:

@@ -102,7 +102,7 @@ def _opens_table(row: Row, table: Table) -> bool:
         return not table.rows or len(row.cells) > 2 or _has_no_stub(row, table.rows[-1])
     last = table.headers[-1]
     if not table.rows:
-        return _has_no_stub(last, row) or _has_no_stub(row, last)
+        return len(row.cells) > len(last.cells) + 1 or _has_no_stub(row, last)
     repeats = {cell.text for cell in row.cells[1:]} & {cell.text for cell in last.cells}
     return bool(repeats - {"Normal", "normal", ""}) or _has_no_stub(row, table.rows[-1])
 

@@ -28,11 +28,18 @@ def test_marked_cases(extractor, note):
     assert found == wanted
 
 
-@pytest.mark.parametrize("fault", srsly.read_yaml(CASES / "faults.yml"), ids=lambda fault: fault["kind"])
-def test_reported_faults(extractor, fault):
-    (result,) = extractor([fault["text"]])
+@pytest.mark.parametrize("fault", list(srsly.read_jsonl(CASES / "faults.jsonl")), ids=lambda f: f["kind"])
+def test_reported_faults(fault):
+    (result,) = Extractor(Model.load())([fault["text"]])
     numbers = [m for m in result.measurements if m.label == "QUANT" and m.status in FINDING_STATUSES]
-    assert [[m.low, m.high] for m in numbers] == fault["readings"]
+    assert {(m.low, m.high) for m in numbers} == set(map(tuple, fault["readings"]))
+    summary = result.summary
+    answers = {
+        "current": summary.current and [summary.current.low, summary.current.high],
+        "band": summary.band,
+        "quality_measure": summary.quality_measure,
+    }
+    assert answers == {name: fault.get(name, answer) for name, answer in answers.items()}
 
 
 def test_each_value_is_linked_to_its_own_mention(extractor):
