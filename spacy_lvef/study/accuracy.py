@@ -1,63 +1,62 @@
-"""Score the shipped model for docs/accuracy.md: `python -m spacy_lvef.study.accuracy CORPUS_FOLDER`.
+"""Score the shipped model for docs/accuracy.md: `python -m spacy_lvef.study.accuracy [REAL_CORPUS_FOLDER]`.
 
-The page's tables stand between `<!-- name -->` and `<!-- end -->`, and are rewritten in place.
+The page's tables stand between `<!-- name -->` and `<!-- end -->`, and are rewritten in place. Without the
+real corpus, those of the model-written sets are only printed.
 """
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated, Any
 
 import numpy as np
 import typer
 from matplotlib.figure import Figure
 
+from ..clinical.extractor import Extractor
 from ..labelled.files import read_labelled
-from ..labelled.formats.marks import read_marked
-from ..labelled.metrics import LABELS, Spans, count, predict, score
+from ..labelled.metrics import MEASURES, Spans, count, predict, score
 from ..model.bundle import Model
 from ..model.notes import LabelledNote
 from ..rules.meanings import VALUE_LABELS
+from . import charts
 from .report import table
 from .significance import interval, resampled_f1
+from .splicing import other_percentages
 
-_FILES = ("test", "ehr_style")
-_TARGETS = {
-    "spans": (97.0, 95.0),
-    **dict.fromkeys(LABELS, (94.0, 90.0)),
-    "readings": (98.3, 96.0),
-    "at_most_40": (99.2, 97.0),
-    "historical": (75.0, 80.0),
-    "not_a_finding": (None, 90.0),
-}
+_SHOWN = ("readings", "at_most_40", "spans", "historical", "not_a_finding")
 _BINS = (0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 1.001)
 _REVIEWED = 0.05
+_HOSTS = ("Echo today: LVEF 58%. ", "The ejection fraction is 58%.\n", "TTE with EF 58%. ")
 
 
 @dataclass
 class _Run:
     notes: Sequence[LabelledNote]
-    tagger: Sequence[Spans]
-    ruler: Sequence[Spans]
+    model: Sequence[Spans]
+    rules: Sequence[Spans]
 
     @classmethod
-    def of(cls, notes: Sequence[LabelledNote]) -> "_Run":
+    def of(cls, path: Path) -> "_Run":
+        notes = read_labelled(path)
         return cls(notes, predict(Model.load(), notes), predict(Model(), notes))
 
     def f1(self, measure: str) -> str:
-        counts = count(self.notes, self.tagger, measure)
+        counts = count(self.notes, self.model, measure)
         low, high = interval(resampled_f1(counts))
         return f"{score(counts).f1:.1f} ({low:.1f}–{high:.1f})"
 
-    def ruler_f1(self, measure: str) -> str:
-        return f"{score(count(self.notes, self.ruler, measure)).f1:.1f}"
+    def errors(self, measure: Any) -> str:
+        """Missed and extra items together, of the rules alone and of the model."""
+        totals = (count(self.notes, found, measure).sum(0) for found in (self.rules, self.model))
+        return " → ".join(str(gold + found - 2 * right) for right, gold, found in totals)
 
     def confidences(self) -> tuple[np.ndarray, np.ndarray]:
         """Each value's confidence, and whether its span and status are right."""
-        keys = ("start", "end", "label", "status")
         pairs = [
-            (span["confidence"], any(all(span[key] == gold.get(key) for key in keys) for gold in note.spans))
-            for note, spans in zip(self.notes, self.tagger, strict=True)
+            (span["confidence"], bool(_with_status([span]) & _with_status(note.spans)))
+            for note, spans in zip(self.notes, self.model, strict=True)
             for span in spans
             if span["label"] in VALUE_LABELS
         ]
@@ -65,41 +64,49 @@ class _Run:
         return confidence, right
 
 
-def _targets(runs: dict[str, _Run], name: str) -> str:
-    run, rows = runs[name], []
-    for measure, targets in _TARGETS.items():
-        target, found = targets[_FILES.index(name)], score(count(run.notes, run.tagger, measure))
-        verdict = (
-            "" if target is None else f"{target}, {'met' if round(found.f1, 1) >= target else '**missed**'}"
-        )
-        rows.append((f"`{measure}`", found.gold, run.f1(measure), verdict, run.ruler_f1(measure)))
-    return table(("Measure", "Count", "Shipped model", "Target", "Rules alone"), rows)
+def _with_status(spans: Spans) -> set[Any]:
+    return {(span["start"], span["end"], span["label"], span.get("status")) for span in spans}
 
 
-def _genres(runs: dict[str, _Run], assets: Path) -> str:
-    parts = {
-        f"`{name}`: {genre.replace('_', ' ')}": _Run.of([n for n in run.notes if n.meta["genre"] == genre])
-        for name, run in runs.items()
-        for genre in sorted({note.meta["genre"] for note in run.notes})
+def _tables(runs: dict[str, _Run], chart_folder: Path) -> dict[str, str]:
+    names = [f"`{name}`" for name in runs]
+    scores = [(f"`{measure}`", *(run.f1(measure) for run in runs.values())) for measure in _SHOWN]
+    counted = {"`readings`": "readings", "`spans`": "spans", "Spans with their status": _with_status}
+    errors = [(name, *(run.errors(measure) for run in runs.values())) for name, measure in counted.items()]
+    patients = charts.read_records(chart_folder, "answers")
+    timeline = charts.rows_of(charts.charts_of(charts.read_records(chart_folder, "notes"), patients))
+    by_patient = charts.score(patients, timeline)
+    return {
+        "scores": table(("F1", *names), scores),
+        "errors": table(("Errors: rules → model", *names), errors),
+        "charts": table(
+            ("Patients", *(f"`{name}`" for name in by_patient)),
+            [(len(patients), *(f"{figure:.1f}" for figure in by_patient.values()))],
+        ),
+        "confidence": table(
+            ("", "Values", "Mean confidence", "Share right", "Errors in the least sure 5%"),
+            [(name, *_calibration(run)) for name, run in zip(names, runs.values(), strict=True)],
+        ),
     }
-    parts |= {
-        f"`assets/corpus/{part}`": _Run.of(read_marked(assets / part)) for part in ("echo_test", "notes_test")
-    }
-    rows = [
-        (name, len(run.notes), run.f1("spans"), run.f1("readings"), run.ruler_f1("spans"))
-        for name, run in parts.items()
-    ]
-    return table(("Text", "Documents", "`spans`", "`readings`", "Rules alone, `spans`"), rows)
 
 
-def _review(runs: dict[str, _Run]) -> str:
-    rows = []
-    for name, run in runs.items():
-        confidence, right = run.confidences()
-        least_sure = np.argsort(confidence, kind="stable")[: round(_REVIEWED * len(right))]
-        caught = f"{(1 - right[least_sure]).sum():.0f} of {(1 - right).sum():.0f}"
-        rows.append((f"`{name}`", len(right), f"{confidence.mean():.3f}", f"{right.mean():.3f}", caught))
-    return table(("File", "Values", "Mean confidence", "Share right", "Errors in the least sure 5%"), rows)
+def _calibration(run: _Run) -> tuple[int, str, str, str]:
+    confidence, right = run.confidences()
+    least_sure = np.argsort(confidence, kind="stable")[: round(_REVIEWED * len(right))]
+    caught = f"{(1 - right[least_sure]).sum():.0f} of {(1 - right).sum():.0f}"
+    return len(right), f"{confidence.mean():.3f}", f"{right.mean():.3f}", caught
+
+
+def _background(notes: Sequence[LabelledNote]) -> str:
+    stray = sum(map(len, predict(Model.load(), notes)))
+    tries = [host + sentence for sentence in other_percentages(notes, for_training=False) for host in _HOSTS]
+    found = ([span.to_json() for span in result.spans] for result in Extractor(Model.load()).stream(tries))
+    added = sum(bool(MEASURES["readings"](spans) - {(58, 58)}) for spans in found)
+    return (
+        f"In {len(notes):,} real notes with no EF it finds {stray} spans. Their sentences about other\n"
+        f"percentages, put after `Echo today: LVEF 58%.` and the like, add a reading in {added} of "
+        f"{len(tries):,} tries\n({added / len(tries):.1%}). Those are the half that it was not trained on."
+    )
 
 
 def _draw_calibration(runs: dict[str, _Run], path: Path) -> None:
@@ -109,37 +116,29 @@ def _draw_calibration(runs: dict[str, _Run], path: Path) -> None:
     for name, run in runs.items():
         confidence, right = run.confidences()
         bins = np.digitize(confidence, _BINS)
-        points = np.array(
+        x, y, size = np.array(
             [(confidence[at].mean(), right[at].mean(), at.sum()) for at in bins == np.unique(bins)[:, None]]
-        )
-        axes.scatter(
-            points[:, 0],
-            points[:, 1],
-            s=15 + points[:, 2],
-            alpha=0.6,
-            label=f"{name} (area: number of values)",
-        )
+        ).T
+        axes.scatter(x, y, s=15 + size, alpha=0.6, label=f"{name} (area: number of values)")
     axes.set(xlabel="Confidence", ylabel="Share with the right span and status")
     axes.legend(markerscale=0.4, frameon=False, loc="lower right")
     figure.savefig(path, dpi=110)
 
 
-def main(corpus: Path, page: Path = Path("docs/accuracy.md"), assets: Path = Path("assets/corpus")) -> None:
-    runs = {name: _Run.of(read_labelled(corpus / f"{name}.jsonl")) for name in _FILES}
-    background = read_labelled(corpus / "background.jsonl")
-    stray = sum(map(len, predict(Model.load(), background)))
-    parts = {name: _targets(runs, name) for name in _FILES} | {
-        "genres": _genres(runs, assets),
-        "review": _review(runs),
-        "background": f"In {len(background):,} real notes with no EF (`background`), it finds {stray} spans.",
-    }
-    text = page.read_text("utf-8")
-    page.write_text(
-        re.sub(
-            r"(<!-- (\w+) -->\n).*?(<!-- end -->)", lambda m: f"{m[1]}{parts[m[2]]}\n{m[3]}", text, flags=re.S
-        ),
-        "utf-8",
-    )
+def main(
+    real: Annotated[Path | None, typer.Argument(help="The folder that join-real wrote.")] = None,
+    page: Path = Path("docs/accuracy.md"),
+    assets: Path = Path("assets"),
+) -> None:
+    runs = {name: _Run.of(assets / "held_out" / f"{name}.jsonl") for name in ("whole_test", "ehr_style")}
+    if real is None:
+        print(*_tables(runs, assets / "charts" / "test").values(), sep="\n\n")
+        return
+    runs["test"] = _Run.of(real / "test.jsonl")
+    parts = _tables(runs, assets / "charts" / "test")
+    parts["background"] = _background(read_labelled(real / "background.jsonl"))
+    block = re.compile(r"(<!-- (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+    page.write_text(block.sub(lambda m: f"{m[1]}\n{parts[m[2]]}\n\n{m[3]}", page.read_text("utf-8")), "utf-8")
     _draw_calibration(runs, page.parent / "images" / "calibration.png")
 
 

@@ -28,6 +28,7 @@ TRAINING_FOLDERS = ("echo_train", "notes_train", "extra_train", "whole_train", "
 # These narratives dwell on rare wordings. They help status, but made the tagger guess on real prose.
 STATUS_FOLDER = "status_train"
 _HELD_BACK = 3  # every third note
+_CAP = 0.004  # small steps keep one odd label from undoing many plain ones
 _WHOLE_DOCUMENT = 600  # characters, at least
 _PERCENTAGE = re.compile(r"(?<=\s)\S[^%]{0,70}\d ?%[^%]{0,50}(?=\s)")
 _CLEARANCE = 250  # characters from the nearest window
@@ -52,7 +53,7 @@ def _fit(notes: Sequence[LabelledNote], stories: Sequence[LabelledNote], sentenc
 
 def fit_tagger(notes: Sequence[LabelledNote], sentences: Sequence[str]) -> Tagger:
     """The rules are nearly always right on plain notes. Spliced ones show the tagger when to doubt them."""
-    reader, trainer = Reader(), Trainer(labels_of(notes), Settings())
+    reader, trainer = Reader(), Trainer(labels_of(notes), Settings(cap=_CAP))
     # One that opens with a figure may be a table's row, which says nothing of itself.
     own = [sentence for sentence in unlabelled_percentages(notes) if sentence[0].isalpha()]
     spliced = splice(notes, [*sentences, *sentences, *own])
