@@ -4,6 +4,8 @@ from ..text.characters import DIGIT, LETTER, NEWLINE
 from ..text.tokens import Tokens
 from .grammar import Grammar, Symbols
 
+_WIDE_GAP = 5  # spaces
+
 
 def mark_by_spacing(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
     _mark_inner_points(tokens, symbols, grammar)
@@ -11,6 +13,7 @@ def mark_by_spacing(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
     _mark_dashes(tokens, symbols, grammar)
     _mark_arrows(tokens, symbols, grammar)
     _mark_unit_columns(tokens, symbols, grammar)
+    _mark_side_headings(tokens, symbols, grammar)
 
 
 def _mark_inner_points(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
@@ -75,3 +78,9 @@ def _mark_unit_columns(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> No
     apart &= (tokens.starts[signs + 1] - tokens.ends[signs] > 1) | (tokens.kinds[signs + 1] != LETTER)
     has_own_line = (tokens.kinds[signs - 1] == NEWLINE) & (tokens.kinds[signs + 1] == NEWLINE)
     symbols[signs[(apart & (tokens.kinds[signs - 1] == DIGIT)) | has_own_line]] = grammar.symbol("DOT")
+
+
+def _mark_side_headings(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
+    """In a report of two columns, `Left Atrium` heads the one and names no EF in the other."""
+    names = grammar.mask("ATRIUM").take(symbols).nonzero()[0]
+    symbols[names[tokens.starts[names + 1] - tokens.ends[names] > _WIDE_GAP]] = grammar.symbol("WORD")

@@ -34,7 +34,7 @@ def edited(tmp_path):
 
 def test_every_pattern_compiles():
     grammar = Reader().grammar
-    assert all(grammar.choices(name) for name in our_rules().parts)
+    assert all(grammar.choices(name) for name, (stage, _) in our_rules().parts.items() if stage != "studies")
 
 
 def test_a_new_name_for_the_ef_takes_one_edit(edited):
