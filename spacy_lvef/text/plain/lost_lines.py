@@ -14,6 +14,7 @@ from .view import PlainView
 _GAP = re.compile(r"(  +)")
 _LONGEST_CELL, _LONGEST_HEADING, _LONGEST_ITEM, _LONGEST_ROW = 24, 45, 90, 135
 _MOST_CELLS = 10
+_DEEPEST_INDENT = 10
 _DATE = re.compile(
     r"\d\d?[/-]\d\d?[/-]\d+|\d\d?/\d{4}|(?:19|2[01])\d\d(?:-\d\d?-\d\d?)?|\d\d?[ -]\w{3}[ -]\d{2,4}"
 )
@@ -143,12 +144,16 @@ class _Pieces:
         if kind is _Kind.TEXT:
             follows_heading = opens_line and self.texts[i - 1].endswith(":")
             return gap < 9 and (follows_heading or len(self.texts[i - 1]) > _LONGEST_HEADING)
-        return further is _Kind.FIGURE and self.kinds[self.first] is not _Kind.DATE and gap == 3
+        names_row = further is _Kind.FIGURE and self.kinds[self.first] is not _Kind.DATE
+        return names_row and (gap == 3 or (gap <= _DEEPEST_INDENT and not opens_line))
 
     def _at_gap_of_four(self, i: int) -> int:
         """A blank line, a line that is indented by two, or a column."""
         text, kind, next_gap = self.texts[i], self.kinds[i], self.gaps[i + 1]
         is_alone = self.first == i - 1
+        is_header_cell = kind is self.kinds[i - 1] is self.kinds[self.first] is _Kind.NAME and not is_alone
+        if is_header_cell and self.kinds[i + 1] is not _Kind.FIGURE and not self.texts[i - 1].endswith("."):
+            return 0
         if self._is_heading(i) or len(text) > _LONGEST_ROW:
             return 2
         if text[:1].islower() and kind is _Kind.TEXT:
@@ -159,8 +164,6 @@ class _Pieces:
             return 0
         if kind is _Kind.NAME and self.kinds[i + 1] is _Kind.FIGURE:  # a row that no header comes before
             return 1 if not self.texts[i - 1].endswith(".") else 2
-        if kind is _Kind.NAME and next_gap > 4 and not is_alone and self.kinds[i - 1] is _Kind.NAME:
-            return 0
         starts_list = self.gaps[i + 1 : i + 3] == [4, 4] and not self._is_heading(i + 1)
         return 1 if starts_list and max(map(len, self.texts[i - 1 : i + 2])) < _LONGEST_ITEM else 2
 
