@@ -69,13 +69,13 @@ def cohort(
     days = Window() if window is None else _window(window)
 
     def writer_for(settings: Settings) -> Writer:
-        dates = None if index is None else read_index_dates(index, settings.date_order, run.patient_column)
+        dates = None if index is None else read_index_dates(index, run.date_order, run.patient_column)
         asked = Cohort(Criteria(settings.threshold, least_rise, least_interval), dates, days)
         charts = Charts(settings.date_order, as_of and as_of.date())
         sheet = SHEETS[kind].make(_SHOWN if index is None else _SHOWN_AROUND_INDEX)
         return PatientWriter(charts, sheet, asked.schema, asked.rows, list(dates or ()))
 
-    run.write(writer_for, output, patient_and_date="required")
+    run.write(writer_for, output, patient_and_date="required", also_reads=[index] if index else [])
 
 
 def _window(text: str) -> Window:

@@ -6,16 +6,17 @@ import os
 import stat
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
-from functools import wraps
+from functools import partial, wraps
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from ..clinical.settings import QUALITY_THRESHOLD, Settings
 from ..errors import LvefError
-from ..io.access import PRIVATE, access_to
+from ..io.access import PRIVATE, Access, access_to
 from ..io.columns import Columns, Need
 from ..io.date_order import Chunks, DateEvidence, looking_ahead
 from ..io.output import open_output
@@ -56,6 +57,7 @@ class Run:
         *,
         keep: tuple[str, ...] = (),
         patient_and_date: Need = "unused",
+        also_reads: Sequence[Path] = (),
     ) -> None:
         """Read the notes and write the output. The writer is made last, as the notes may settle a setting."""
         named = (self.text_column, self.id_column, self.patient_column, self.date_column)
@@ -71,15 +73,18 @@ class Run:
             raise LvefError(
                 f"{output or 'standard output'} is one of the inputs. Write the output elsewhere."
             )
+        is_private = inputs.has_pipe or inputs.urls or output is None
+        access = PRIVATE if is_private else access_to(chain(inputs.files(), also_reads), output)
+        attempt = partial(self._write, writer_for, inputs, size, output, access)
         try:
-            self._write(writer_for, inputs, size, output, every_date_first=False)
+            attempt(every_date_first=False)
         except _DatesChanged:
             if inputs.has_pipe or output is None or (output.exists() and not found):
                 raise LvefError(
                     "later dates are in another form than the first. Give --date-order mdy or dmy."
                 ) from None
             say("Later dates are in another form than the first, so the notes are read again.")
-            self._write(writer_for, inputs, size, output, every_date_first=True)
+            attempt(every_date_first=True)
 
     def _write(
         self,
@@ -87,11 +92,10 @@ class Run:
         inputs: Inputs,
         size: int,
         output: Path | None,
+        access: Access,
         every_date_first: bool,
     ) -> None:
         needs_dates, tally = inputs.options.columns.patient_and_date not in ("unused", "shown"), _Tally()
-        is_private = inputs.has_pipe or inputs.urls or output is None
-        access = PRIVATE if is_private else access_to(inputs.files(), output)
 
         def parts(outcomes: Iterator[tuple[Outcome, int]], bar: Any) -> Iterator[Any]:
             for outcome, position in outcomes:

@@ -46,6 +46,7 @@ USUAL_NAMES = {
         "noteversion documentversion reportversion",
         "version versionnum versionno versionnumber revision",
         "notecsnid",
+        "orddatereal contactdatereal contactnum",
     ),
 }
 WEAK_TEXT_NAMES = USUAL_NAMES["text"][1].split()  # these often hold a type or a remark

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
+from ..clinical.settings import DateOrder
 from ..errors import LvefError
 from .columns import Columns, Layout, plain
+from .date_order import DateEvidence
 from .dates import parse_date
 from .notes import as_identifier, is_missing
 from .readers import Inputs
@@ -33,23 +35,29 @@ class _IndexColumns(Columns):
             raise LvefError(
                 f"{table}: an index needs one column called patient_id and one called index_date."
             )
-        return Layout(tuple(names), patients[0], None, (), patients[0], dates[0])
+        return Layout(tuple(names), patients[0], None, (), patients[0], dates[0], need="required")
 
 
-def read_index_dates(path: Path, order: str | None, patient_column: str | None) -> dict[str, list[date]]:
+def read_index_dates(
+    path: Path, order: DateOrder | None, patient_column: str | None
+) -> dict[str, list[date]]:
     """Each patient's distinct dates, in the order of the table."""
     dates: dict[str, list[date]] = {}
     columns = _IndexColumns(patient=patient_column, patient_and_date="required")
-    for chunk, _ in Inputs([str(path)], ReadOptions(columns)).chunks():
-        for rows in chunk():
-            for at, (patient, cell) in enumerate(zip(rows.patients or (), rows.dates or (), strict=True)):
-                try:
-                    if is_missing(patient) or not (moment := parse_date(cell, order)):
-                        raise LvefError("the patient's id or the index date is missing")
-                except LvefError as error:
-                    raise LvefError(f"{rows.place}{rows.numbers[at]}: {error}.") from None
-                if moment.date() not in (own := dates.setdefault(as_identifier(patient), [])):
-                    own.append(moment.date())
-            if rows.bad:
-                raise LvefError(f"{rows.bad[0].message}.")
+    table = [rows for chunk, _ in Inputs([str(path)], ReadOptions(columns)).chunks() for rows in chunk()]
+    evidence = DateEvidence()  # its own, as another program may have written it than the notes
+    for rows in table:
+        evidence.add(DateEvidence.of(rows))
+    order = evidence.settle(order, needed=True)
+    for rows in table:
+        for at, (patient, cell) in enumerate(zip(rows.patients or (), rows.dates or (), strict=True)):
+            try:
+                if is_missing(patient) or not (moment := parse_date(cell, order)):
+                    raise LvefError("the patient's id or the index date is missing")
+            except LvefError as error:
+                raise LvefError(f"{rows.where(at)}: {error}.") from None
+            if moment.date() not in (own := dates.setdefault(as_identifier(patient), [])):
+                own.append(moment.date())
+        if rows.bad:
+            raise LvefError(f"{rows.bad[0].message}.")
     return dates

@@ -1,5 +1,6 @@
 """The command as a real process: workers, signals, pipes and terminals."""
 
+import gzip
 import json
 import os
 import signal
@@ -84,8 +85,9 @@ def halfway(save, tmp_path):
     assert (tmp_path / "out.jsonl").read_text() == "earlier"
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, 9])
-def test_a_kill_leaves_the_earlier_output_and_no_worker(halfway, tmp_path, number):
+@pytest.mark.parametrize("name", ["INT", "TERM", "HUP", "QUIT", "USR1", "XCPU", "KILL"])
+def test_a_kill_leaves_the_earlier_output_and_no_worker(halfway, tmp_path, name):
+    number = getattr(signal, f"SIG{name}")
     workers = workers_of(halfway.pid)
     halfway.send_signal(number)
     assert halfway.wait(60) != 0
@@ -212,3 +214,40 @@ def test_memory_does_not_grow_with_the_number_of_notes(save, tmp_path):
         for n in (1, 10)
     )
     assert many < 1.2 * few
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after", "cause"),
+    [
+        ("a.csv", 'id,text\n1,"', '"\n2,EF 25%\n', "line 2: the note is longer"),
+        ("a.jsonl", '{"id": 1, "text": "', '"}\n{"id": 2, "text": "EF 25%"}\n', "line 1: the note is longer"),
+        ("a.hl7", "MSH|^~\\&|", "\rMSH|^~\\&|||||||ORU|2\rOBX|1|TX|||EF 25%\r", "line 1: the note is longer"),
+        ("a.json", '[{"text": "', '"}]', "item 1 is not valid JSON, or is over"),
+    ],
+)
+def test_an_endless_line_is_refused_without_being_held(save, name, before, after, cause):
+    line = gzip.compress(b"x" * 10_000_000) * 50
+    path = save(f"{name}.gz", gzip.compress(before.encode()) + line + gzip.compress(after.encode()))
+    command = [sys.executable, "-c", PEAK, "extract", path, "--skip-bad"]
+    run = subprocess.run(command, capture_output=True, text=True)
+    assert cause in run.stderr
+    assert name == "a.json" or run.stderr.endswith("1 note read, 1 with an EF, 1 failed.\n")
+    assert int(run.stdout.split()[-1]) < 450_000  # KB, and less than the line
+
+
+SPAWNED = """
+import multiprocessing, os, signal
+multiprocessing.set_start_method("spawn")
+from spacy_lvef.cli import main
+del os.chown, os.getxattr, signal.SIGHUP, signal.SIGQUIT
+main()
+"""
+
+
+@pytest.mark.parametrize("arguments", ["timeline -o out.csv", "cohort -o out.jsonl", "extract -o out.ndjson"])
+def test_workers_start_as_on_windows(tmp_path, arguments):
+    export = Path(__file__).parents[2] / "assets/examples/export.csv"
+    subprocess.run(
+        [sys.executable, "-c", SPAWNED, *arguments.split(), export, "--workers=2"], cwd=tmp_path, check=True
+    )
+    assert "00123" in (tmp_path / arguments.split()[-1]).read_text()
