@@ -31,11 +31,12 @@ def read(source: Source) -> Iterator[Chunk]:
 
 def _documents(source: Source, place: str) -> Iterator[Document | BadRow | LeftOut]:
     hl7, issuers = require("hl7", "hl7"), source.shared.setdefault("issuers", {})
+    factory = _plain_factory(hl7)
     for number, stored in _messages(source):
         try:
             if stored is None:
                 raise LvefError(TOO_LONG)
-            message = _Message(hl7.parse(stored))
+            message = _Message(hl7.parse(stored, factory=factory))
             found = list(message.documents(number))
         except LvefError as error:
             yield BadRow(number, f"{place}{number}: {error}")
@@ -48,6 +49,16 @@ def _documents(source: Source, place: str) -> Iterator[Document | BadRow | LeftO
                     " different patients. Read each one's messages in a run of its own."
                 )
             yield from found
+
+
+def _plain_factory(hl7: Any) -> type:
+    """Has the parser make a segment a list of strings. Its own containers take most of its time."""
+
+    def joined(level: int) -> Any:
+        return staticmethod(lambda sequence, separators, **_: separators[level].join(sequence))
+
+    makers = {"create_field": joined(2), "create_repetition": joined(3), "create_component": joined(4)}
+    return type("Factory", (hl7.Factory,), {"create_segment": staticmethod(lambda sequence, **_: sequence), **makers})
 
 
 def _messages(source: Source) -> Iterator[tuple[int, str | None]]:
@@ -108,7 +119,7 @@ class _Message:
         return self._unescaped(parts[component - 1]).strip(' "') if component <= len(parts) else ""
 
     def _stored(self, segment: Any, position: int) -> str:
-        return str(segment[position]) if segment is not None and position < len(segment) else ""
+        return segment[position] if segment is not None and position < len(segment) else ""
 
     def _unescaped(self, text: str) -> str:
         if self.parsed.esc not in text:
@@ -119,7 +130,7 @@ class _Message:
         reports: list[_Report] = []
         patient, is_open = None, False
         for segment in self.parsed:
-            name = str(segment[0])
+            name = segment[0]
             if name == "PID":
                 patient, is_open = self._patient(segment), False
             elif name == head:
@@ -150,7 +161,7 @@ class _Message:
 
     def _read(self, number: int, report: _Report, is_document: bool) -> Iterator[Document | LeftOut]:
         head, get, event = report.head, self.get, self.get(self.header, 9, 2)
-        results = [segment for segment in report.body if str(segment[0]) == "OBX"]
+        results = [segment for segment in report.body if segment[0] == "OBX"]
         marks, measured = {get(result, 11) for result in results}, get(results[0], 14) if results else ""
         if is_document:
             note, title, status = (
@@ -200,7 +211,7 @@ class _Message:
         """The report as a reader would see it: its lines, and `name: value unit` for each field."""
         get = self.get
         shown = [segment for segment in body if get(segment, 11) not in _WITHDRAWN]
-        results = [segment for segment in shown if str(segment[0]) == "OBX"]
+        results = [segment for segment in shown if segment[0] == "OBX"]
         files = [segment for segment in results if get(segment, 2) in ("ED", "RP")]
         attached = next(filter(None, map(self._attached, files)), "")
         has_prose = any(get(result, 2) in ("TX", "FT") for result in results)
@@ -227,13 +238,13 @@ class _Message:
         return "\n".join([title, *blocks] if title and blocks and has_fields else blocks)
 
     def _name(self, segment: Any) -> str:
-        if str(segment[0]) == "NTE":
+        if segment[0] == "NTE":
             return ""
         code = self.get(segment, 3)
         return self.get(segment, 3, 2) or ("LVEF" if code in _LVEF_CODES else code)
 
     def _value(self, segment: Any) -> str:
-        if str(segment[0]) == "NTE":
+        if segment[0] == "NTE":
             return self._unescaped(self._stored(segment, 3).replace(self.repeat, "\n"))
         kind, value, unit = self.get(segment, 2), self._stored(segment, 5), self.get(segment, 6)
         if kind in ("TX", "FT") and (

@@ -85,13 +85,14 @@ class SplitNotes:
             yield Parsed([last])
 
     def _joined(self) -> Iterator[_Row]:
-        firsts = "SELECT group_concat(rowid) FROM row GROUP BY note ORDER BY min(rowid)"
-        for (rowids,) in self._database.execute(firsts):
-            found = self._database.execute(
-                "SELECT cells FROM row WHERE rowid IN (SELECT value FROM json_each(?)) ORDER BY rowid",
-                (f"[{rowids}]",),
-            )
-            rows = [_Row(*pickle.loads(cells)) for (cells,) in found]
+        # Only the rows' numbers are sorted, so that the notes are written to disk once.
+        self._database.execute(
+            """CREATE TABLE turn AS SELECT min(rowid) OVER (PARTITION BY note) AS first, rowid AS own
+            FROM row ORDER BY first, own"""
+        )
+        in_turn = "SELECT first, cells FROM turn CROSS JOIN row ON row.rowid = own ORDER BY turn.rowid"
+        for _, found in groupby(self._database.execute(in_turn), itemgetter(0)):
+            rows = [_Row(*pickle.loads(cells)) for _, cells in found]
             layout = self._tables[rows[0].table][0]
             versions, lines, *_ = zip(*(row.part for row in rows), strict=True)
             try:
