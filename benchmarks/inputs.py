@@ -40,7 +40,9 @@ def as_hl7(number: int, text: str) -> str:
 
 
 def ours(name, query=None):
-    for chunk, _ in Inputs([str(name)], ReadOptions(Columns(patient_and_date="required"), query=query)).chunks():
+    for chunk, _ in Inputs(
+        [str(name)], ReadOptions(Columns(patient_and_date="required"), query=query)
+    ).chunks():
         deque(chunk(), 0)
 
 
@@ -89,9 +91,13 @@ def main(notes, count, url=None):
         engine = sqlalchemy.create_engine(sqlalchemy.make_url(url).set(drivername="postgresql+psycopg"))
         rows = [(n, n // 10, "2024-01-01", text) for n, text in enumerate(texts)]
         with engine.begin() as connection:
-            connection.exec_driver_sql("CREATE TABLE lvef_benchmark (note_id int, person_id int, note_date date, note_text text)")
+            connection.exec_driver_sql(
+                "CREATE TABLE lvef_benchmark (note_id int, person_id int, note_date date, note_text text)"
+            )
             connection.exec_driver_sql("INSERT INTO lvef_benchmark VALUES (%s, %s, %s, %s)", rows)
-        compare("PostgreSQL, beside SQLAlchemy", count, lambda: ours(url, QUERY), lambda: with_sqlalchemy(engine))
+        compare(
+            "PostgreSQL, beside SQLAlchemy", count, lambda: ours(url, QUERY), lambda: with_sqlalchemy(engine)
+        )
         with engine.begin() as connection:
             connection.exec_driver_sql("DROP TABLE lvef_benchmark")
 

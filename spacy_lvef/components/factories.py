@@ -61,12 +61,10 @@ def create_keep_notes_out() -> Callable[[Language], Language]:
 
 @registry.tokenizers(TOKENIZER)
 def create_tokenizer() -> Callable[[Language], Callable]:
-    from ..clinical.extractor import MAX_NOTE_LENGTH
     from .privacy import keep_notes_out
     from .tokenizer import Tokenizer
 
     def create(nlp: Language) -> Tokenizer:
-        nlp.max_length = MAX_NOTE_LENGTH  # spaCy's lower limit is for its parser, and no config can set it
         keep_notes_out(nlp)  # in a pipeline that 0.1.0 saved, this is the only hook
         return Tokenizer(nlp.vocab)
 

@@ -61,7 +61,9 @@ def _last_version(layout: Layout, versions: Sequence[Any]) -> list[int]:
         raise LvefError(
             f"a note's versions can't be put in order, as {layout.name(layout.version)} is not a number"
         )
-    if plain(layout.name(layout.version)).endswith("datereal"):  # Epic's: a day, and its contact in hundredths
+    if plain(layout.name(layout.version)).endswith(
+        "datereal"
+    ):  # Epic's: a day, and its contact in hundredths
         spelled = [str(int((_number(version) or 0) * 100)) for version in spelled]
     ranks = [tuple(map(int, version.lstrip("vV").split("."))) for version in spelled]
     last = max(ranks)

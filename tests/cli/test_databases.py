@@ -150,11 +150,28 @@ def test_a_connection_lost_midway_leaves_no_output(query, postgres, tmp_path):
 
 
 WAREHOUSE = {
-    "hno_info": {"note_id": [1], "pat_id": "P", "create_instant_dttm": "2021-09-13", "delete_instant_dttm": None},
+    "hno_info": {
+        "note_id": [1],
+        "pat_id": "P",
+        "create_instant_dttm": "2021-09-13",
+        "delete_instant_dttm": None,
+    },
     "hno_note_text": {"note_id": 1, "note_csn_id": [9, 10], "line": 1, "note_text": ["LVEF 52%", "LVEF 25%"]},
     "order_proc": {"order_proc_id": [1], "pat_id": "P"},
-    "order_narrative": {"order_proc_id": 1, "line": 1, "ord_date_real": [5.09, 5.1], "contact_date": "2021-09-13", "narrative": ["LVEF 52%", "LVEF 25%"]},
-    "note": {"note_id": [1], "person_id": "P", "note_date": "2021-09-13", "note_datetime": None, "note_text": "LVEF 25%"},
+    "order_narrative": {
+        "order_proc_id": 1,
+        "line": 1,
+        "ord_date_real": [5.09, 5.1],
+        "contact_date": "2021-09-13",
+        "narrative": ["LVEF 52%", "LVEF 25%"],
+    },
+    "note": {
+        "note_id": [1],
+        "person_id": "P",
+        "note_date": "2021-09-13",
+        "note_datetime": None,
+        "note_text": "LVEF 25%",
+    },
 }
 
 

@@ -58,7 +58,9 @@ def _plain_factory(hl7: Any) -> type:
         return staticmethod(lambda sequence, separators, **_: separators[level].join(sequence))
 
     makers = {"create_field": joined(2), "create_repetition": joined(3), "create_component": joined(4)}
-    return type("Factory", (hl7.Factory,), {"create_segment": staticmethod(lambda sequence, **_: sequence), **makers})
+    return type(
+        "Factory", (hl7.Factory,), {"create_segment": staticmethod(lambda sequence, **_: sequence), **makers}
+    )
 
 
 def _messages(source: Source) -> Iterator[tuple[int, str | None]]:
@@ -115,7 +117,9 @@ class _Message:
 
     def get(self, segment: Any, position: int, component: int = 1) -> str:
         """A component of a field's first repetition."""
-        parts = self._stored(segment, position).partition(self.repeat)[0].split(self.component)
+        if not (stored := self._stored(segment, position)):
+            return ""
+        parts = stored.partition(self.repeat)[0].split(self.component)
         return self._unescaped(parts[component - 1]).strip(' "') if component <= len(parts) else ""
 
     def _stored(self, segment: Any, position: int) -> str:
