@@ -10,7 +10,7 @@ from ..errors import LvefError
 from .cells import as_identifier, is_missing
 from .columns import Layout, plain
 
-_NUMBER = re.compile(r"[vV]?(\d{1,30}(\.\d{1,9})?)")
+_NUMBER = re.compile(r"[vV]?(\d{1,30}(\.\d{1,9})?([eE]\+?\d\d?)?)")
 _LONGEST_LINE = 250  # a row that is longer was cut because a column was full
 _CUT_NUMBER = re.compile(r"\d\0\d?([.-]\d\d?)? ?%|\.\0\d ?%|-\0\d\d ?%")
 

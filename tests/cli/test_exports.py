@@ -18,6 +18,7 @@ ANSWERS = {
     "formatted_text.hl7": ["123 1 30% 30%"],
     "numeric.hl7": ["123 1 30% 30%"],
     **dict.fromkeys(("array.json", "sqlcmd.psv", "psql_unaligned.txt", "r_write_table.tsv"), THREE_NOTES),
+    "postgres_copy.tsv": ["P1 1 25% 25%"],
     "spark_quotes.csv": ["P1 1 25% 25%"],
     "hl7_times.csv": ["P1 2 55% 25%"],
     "retracted_note.csv": ["2 1 35% 35%"],

@@ -125,6 +125,7 @@ def test_two_hospitals_record_numbers_are_not_merged(cli, save):
     [
         (message(result("^AP^PDF^Base64^JVBERg==", "ED")), "PDF"),
         (message(result("Quillfeather | EF is 25%")), "not escaped"),
+        (message(" " + result("Quillfeather")), "not a segment"),
         ("PID|1||Quillfeather\r", "not a valid HL7"),
     ],
 )

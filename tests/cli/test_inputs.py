@@ -296,6 +296,7 @@ def test_skipping_every_row_is_a_failure(cli, save, tmp_path):
     save("notes.jsonl", "one\ntwo\n")
     assert cli("extract notes.jsonl --skip-bad -o out.csv").err.endswith("every row was bad.\n")
     assert not (tmp_path / "out.csv").exists()
+    assert "line 1: not valid JSON" in cli("cohort notes.jsonl").error
 
 
 @pytest.mark.parametrize("name", ["big.txt", "notes.csv", "notes.jsonl"])

@@ -15,6 +15,7 @@ from ..notes import BadRow, Chunk
 from .documents import NO_TEXT, NOT_TEXT, Document, LeftOut, document_chunks
 from .source import LONGEST_ROW, Source, decoded
 
+_SEGMENT = re.compile(r"[A-Z][A-Z\d]{2}")
 _TEXT_TYPES = ("TX", "FT", "ST", "")
 _WITHDRAWN = ("W", "D", "X")  # OBX-11 and OBR-25: wrong, deleted, cancelled
 _DRAFTS = ("P", "I", "R", "S", "A", "DI", "DO", "IN", "IP", "PA")  # OBR-25 and TXA-17
@@ -82,7 +83,9 @@ def _messages(source: Source) -> Iterator[tuple[int, str | None]]:
             continue
         if not segments:
             first = number
-        elif line[3:4] != segments[0][3:4] and not re.fullmatch(r"[A-Z][A-Z\d]{2}", line):
+        elif segments[-1].startswith(("OBX", "NTE")) and not _SEGMENT.fullmatch(
+            line.partition(segments[0][3:4] or "|")[0]
+        ):
             segments[-1] += f"\n{line}"  # a line break that the sender left in a field
             continue
         segments.append(line)
@@ -135,6 +138,8 @@ class _Message:
         patient, is_open = None, False
         for segment in self.parsed:
             name = segment[0]
+            if not _SEGMENT.fullmatch(name):
+                raise LvefError("a line of the message is not a segment")
             if name == "PID":
                 patient, is_open = self._patient(segment), False
             elif name == head:

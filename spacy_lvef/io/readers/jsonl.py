@@ -74,7 +74,7 @@ def read(source: Source) -> Iterator[Chunk]:
             yield _Lines(data, first, source.name, source.layout, columns, stored_at)
         else:
             bad = [BadRow(n, f"{source.name}, line {n}: {fault or 'no fields'}") for n, fault in found]
-            yield Parsed([Notes("", [], [], [], [[] for _ in columns.keep], bad=bad)])
+            yield Parsed([Notes("", [], [], [], [[] for _ in columns.keep], [], [], bad=bad)])
 
 
 def records(source: Source) -> Iterator[tuple[int, dict[str, Any] | str]]:
