@@ -49,6 +49,10 @@ def is_missing(cell: Any) -> bool:
     return as_text(cell).strip().lower() in _STAND_INS
 
 
+def any_missing(cells: Iterable[Any]) -> bool:
+    return not _STAND_INS.isdisjoint(map(str.lower, map(str.strip, map(str, cells))))
+
+
 def is_set(flag: Any) -> bool:
     return as_identifier(flag).lower() in ("1", "-1", "y", "yes", "t", "true")
 
@@ -77,7 +81,7 @@ def id_damage(ids: Iterable[Any]) -> str | None:
 def text_damage(texts: Iterable[Any]) -> str | None:
     """An encoded note would pass for one with no EF."""
     for text in texts:
-        if isinstance(text, str) and " " not in text[:60] and (match := _ENCODED.match(text[:400])):
+        if isinstance(text, str) and text.find(" ", 0, 60) < 0 and (match := _ENCODED.match(text[:400])):
             digits = match["hex"] or "".join(match[0].split()).rstrip("=")
             start = bytes.fromhex(digits[: len(digits) & ~1]) if match["hex"] else _from_base64(digits)
             if _A_DOCUMENT.match(start) and (len(start) > 30 or start.isascii()):

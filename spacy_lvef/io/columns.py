@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal
 
 from ..errors import LvefError
@@ -63,6 +64,7 @@ _MAY_HOLD_TEXT = re.compile(
 _NOT_A_NAME = re.compile(r"^\W*\d|[%\n]|(?<!Unnamed:) \d|\s.*[.!]$|(\S+\s+){4}\S|.{65}")
 
 
+@lru_cache(maxsize=1 << 12)
 def plain(name: str) -> str:
     return re.sub(r"[\W_]", "", name).casefold()
 
@@ -143,7 +145,9 @@ class Columns:
         if (given := getattr(self, role, None)) is not None:
             return _called(given, names)
         plain_names = [plain(name) for name in names]
-        ranks = ([i for i, n in enumerate(plain_names) if n in rank.split()] for rank in USUAL_NAMES[role])
+        ranks = (
+            [i for i, n in enumerate(plain_names) if n in rank] for rank in map(str.split, USUAL_NAMES[role])
+        )
         return next(filter(None, ranks), [])
 
     def find(self, names: Sequence[str], table: str) -> Layout:

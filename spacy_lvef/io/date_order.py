@@ -27,13 +27,15 @@ class DateEvidence:
             frozenset[str], str
         ] = {}  # the orders that a date fits, and the first such date's place
         self.bare_number: str | None = None
-        for index, text in enumerate(map(as_identifier, cells)):
+        spelled = list(map(str, cells))
+        for text in dict.fromkeys(spelled):
             if text[4:5] == "-" and text[:4].isdigit():
                 continue
-            if (orders := possible_orders(text)) and orders not in self.forms and _is_a_date(text, orders):
-                self.forms[orders] = where(index)
-            elif not self.bare_number and is_bare_number(text):
-                self.bare_number = where(index)
+            if orders := possible_orders(text.strip()):
+                if orders not in self.forms and _is_a_date(text, orders):
+                    self.forms[orders] = where(spelled.index(text))
+            elif not self.bare_number and is_bare_number(as_identifier(text)):
+                self.bare_number = where(spelled.index(text))
 
     @classmethod
     def of(cls, notes: Notes) -> "DateEvidence":

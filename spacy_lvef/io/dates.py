@@ -44,11 +44,16 @@ def possible_orders(text: str) -> frozenset[str] | None:
     """The orders that a date such as 21/03/25 fits. None if the order makes no difference to it."""
     if text[:4].isdigit() or not (match := _DAY_AND_MONTH.search(text)):
         return None
-    first, second, third = int(match[1]), int(match[3]), int(match[4])
+    return _fitting(*match.group(1, 3, 4))
+
+
+@lru_cache(maxsize=1 << 14)
+def _fitting(*fields: str) -> frozenset[str] | None:
+    first, second, third = map(int, fields)
     fits = {
         "mdy": 1 <= first <= 12 and 1 <= second <= 31,
         "dmy": 1 <= second <= 12 and 1 <= first <= 31,
-        "ymd": 1 <= second <= 12 and 1 <= third <= 31 and len(match[1]) == len(match[4]) == 2,
+        "ymd": 1 <= second <= 12 and 1 <= third <= 31 and len(fields[0]) == len(fields[2]) == 2,
     }
     if first == second and (first == third or not fits["ymd"]):
         return None

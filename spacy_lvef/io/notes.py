@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ..clinical.extractor import BATCH_CHARACTERS, BATCH_NOTES, MAX_NOTE_LENGTH
-from .cells import as_identifier, as_text, fault_of, is_missing
+from .cells import any_missing, as_identifier, as_text, fault_of, is_missing
 from .columns import Layout, plain
 
 __all__ = ["as_identifier", "as_text", "is_missing"]
@@ -100,7 +100,7 @@ def gather(
     ids, texts = cells(layout.id), ["" if text is None else text for text in column(layout.text)]
     patients = None if layout.patient is None else column(layout.patient)
     layout.refuse_damage(file, texts, ids, patients or ())
-    if layout.id is None or arrow_types is None:
+    if layout.id is None or (arrow_types is None and any_missing(ids)):
         ids = [f"{file}:{n}" if is_missing(cell) else cell for n, cell in zip(numbers, ids, strict=True)]
     kept = [list(texts) if position == layout.text else column(position) for position in layout.kept]
     notes = Notes(place, numbers, ids, texts, kept, patients, arrow_types=arrow_types, bad=list(bad))

@@ -172,7 +172,7 @@ def test_a_saved_pipeline_has_its_own_weights(train, found, tmp_path):
     ]
     for copy in copies:
         assert found(copy("Estimated EF is 30%.")) == [("Estimated EF", "LVEF")]
-        assert copy.max_length == 1_000_000  # the densest such note stays under 2 GB
+        assert copy.max_length == nlp.max_length
 
 
 @pytest.fixture

@@ -17,9 +17,7 @@ from .table import TITLE_ROWS, find_header, layout_of, table_chunks, width
 DELIMITERS = ",\t;|"
 _ID = re.compile(r"\w|(?=.*\d)[\w.:/\\#{}-]{1,200}")
 _RULE = re.compile(r"[ +|,;\t]*--[-+|,;\s]*")
-_FOOTER = re.compile(
-    r"(?i)\(\d+ (rows?|row\(s\))( affected)?\)|\d+ rows? selected\.|Completion time: \S+|\\\.|\x1a"
-)
+_FOOTER = r"\(\d+ (rows?|row\(s\))( affected)?\)|\d+ rows? selected\.|Completion time: \S+|\\\.|\x1a"
 _BACKSLASHED = re.compile(r'\\(["\\])')
 _WORDS = re.compile(r"\S +\S")
 _FIGURES = re.compile(r"[\da-f-]{8,}|\d+", re.IGNORECASE)
@@ -55,7 +53,7 @@ def read(source: Source) -> Iterator[Chunk]:
 def _has_row_names(header: str, below: list[str], delimiter: str, size: int) -> bool:
     """R's write.table starts each row with its name, for which the header has no cell."""
     records = _Records(iter(below), delimiter, False, size + 1)
-    rows = [cells for cells in iter(records.next, None) if cells and not records.fault]
+    rows = [cells for cells in iter(records.next, None) if width(cells) and not records.fault]
     is_quoted = header.startswith('"') and bool(below) and below[0].startswith('"')
     return (
         any(row[-1] for row in rows)
@@ -104,11 +102,17 @@ class _Records:
         self.count, self.fault = 0, ""
 
     def next(self) -> list[str] | None:
+        line = self._line()
+        if '"' not in line and not self._padded and len(line) < LONGEST_ROW:  # far quicker, and the same
+            self.lines, self.count, self.fault = [line], 1, ""
+            return line.rstrip("\r\n").split(self.delimiter) if line else None
+        self._put_back.append(line)
         cells = self._parse()
-        is_clean = (
-            not self.fault and len(cells) == self._size and not any(cell.endswith("\\") for cell in cells)
-        )
-        if not is_clean and self.fault != TOO_LONG and any('\\"' in line for line in self.lines):
+        if (
+            self.fault != TOO_LONG
+            and '\\"' in "".join(self.lines)
+            and (self.fault or len(cells) != self._size or any(cell.endswith("\\") for cell in cells))
+        ):
             # Spark and R write a quote as \", and never double it.
             self._put_back += reversed(self.lines)
             cells = self._parse(backslashed=True)
@@ -155,12 +159,10 @@ def _rows(
     size, delimiter, under_header = len(layout.names), records.delimiter, number + 1
     key = layout.patient if layout.id is None else layout.id
     has_plain_ids = False
+    not_a_note = re.compile(rf"{_RULE.pattern}|({_FOOTER})[{DELIMITERS}\s]*")
     for cells in iter(records.next, None):
         first, number, taken, fault = number + 1, number + records.count, records.lines, records.fault
-        if len(taken[0]) < 1 << 12 and (
-            _FOOTER.fullmatch(taken[0].strip().rstrip(delimiter))
-            or (_RULE.fullmatch(taken[0]) and (size > 1 or first == under_header))
-        ):
+        if not_a_note.fullmatch(taken[0]) and (size > 1 or first == under_header or taken[0][0] != "-"):
             continue
         if fault and fault != TOO_LONG and delimiter in "\t|" and len(taken) == 1:
             # Databases write tab- and bar-separated files with no quoting at all.
