@@ -65,7 +65,7 @@ def create_tokenizer() -> Callable[[Language], Callable]:
     from .tokenizer import Tokenizer
 
     def create(nlp: Language) -> Tokenizer:
-        nlp.max_length = 2_000_000  # the densest such note needs under 2 GB, and no config can set this
+        nlp.max_length = 1_500_000  # the densest such note needs under 2 GB, and no config can set this
         keep_notes_out(nlp)  # in a pipeline that 0.1.0 saved, this is the only hook
         return Tokenizer(nlp.vocab)
 

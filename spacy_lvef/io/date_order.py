@@ -10,7 +10,7 @@ from typing import Any
 from ..clinical.extractor import BATCH_CHARACTERS, BATCH_NOTES
 from ..clinical.settings import DateOrder
 from ..errors import LvefError
-from .cells import as_identifier
+from .cells import TOO_LONG, as_identifier
 from .dates import BARE_NUMBER, EITHER_ORDER, YEAR_FIRST, is_bare_number, parse_date, possible_orders
 from .notes import Chunk, Notes
 
@@ -90,13 +90,14 @@ def looking_ahead(chunks: Chunks, to_the_end: bool) -> Iterator[tuple[DateEviden
     with SpooledTemporaryFile(16 * BATCH_CHARACTERS) as spool:
         for item in chunks:
             pickle.dump(item, spool)
-            held, has_dates = held + 1, False
+            held, has_dates, has_too_long = held + 1, False, False
             for batch in item[0]():
                 evidence.add(DateEvidence.of(batch))
                 notes, has_dates = notes + len(batch.ids), batch.dates is not None
+                has_too_long = has_too_long or any(row.message.endswith(TOO_LONG) for row in batch.bad)
                 characters += sum(len(text) for text in batch.texts if isinstance(text, str))
             is_enough = notes >= BATCH_NOTES or characters >= BATCH_CHARACTERS or (notes and not has_dates)
-            if is_enough and not evidence.is_open and not to_the_end:
+            if (is_enough or has_too_long) and not evidence.is_open and not to_the_end:
                 break
         spool.seek(0)
         yield evidence, chain((pickle.load(spool) for _ in range(held)), chunks)

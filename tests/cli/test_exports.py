@@ -118,6 +118,22 @@ def test_a_stand_in_is_no_notes_id(cli, save):
     assert [row["id"] for row in cli("extract notes.csv --format csv").rows] == ["notes.csv:2", "notes.csv:3"]
 
 
+@pytest.mark.parametrize(
+    "content", [{"text": {"0": "EF 25%"}}, {"Quillfeather": {"text": "EF 25%"}}, {"Quillfeather": "EF 25%"}]
+)
+def test_json_that_is_keyed_and_not_a_list(cli, save, content):
+    save("notes.json", json.dumps(content))
+    error = cli("extract notes.json").error
+    assert "Quillfeather" not in error and "--skip-bad" not in error
+
+
+def test_rows_after_an_overlong_note_keep_their_numbers(cli, save):
+    save("notes.csv", 'id,text\n1,"' + ("x" * 1_000_000 + "\n") * 25 + '"\n2,a,b\n3,c\n')
+    said = cli("extract notes.csv --skip-bad").err
+    assert "line 28: the header has 2 cells" in said
+    assert said.endswith("1 note read, 0 with an EF, 2 failed.\n")
+
+
 def test_a_json_array_longer_than_a_block(cli, save):
     notes = [f"EF {n}%. " + "é] " * 100_000 for n in range(10, 20)]
     save("notes.json", json.dumps([{"text": note} for note in notes]))

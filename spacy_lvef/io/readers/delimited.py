@@ -99,12 +99,13 @@ class _Records:
         self._unread, self._put_back = lines, list[str]()
         self.delimiter, self._padded, self._size = delimiter, padded, size
         self.lines: list[str] = []
-        self.count, self.fault = 0, ""
+        self.passed, self.fault = 0, ""
 
     def next(self) -> list[str] | None:
+        self.passed = self._pass_the_rest() if self.fault == TOO_LONG else 0
         line = self._line()
         if '"' not in line and not self._padded and len(line) < LONGEST_ROW:  # far quicker, and the same
-            self.lines, self.count, self.fault = [line], 1, ""
+            self.lines, self.fault = [line], ""
             return line.rstrip("\r\n").split(self.delimiter) if line else None
         self._put_back.append(line)
         cells = self._parse()
@@ -119,12 +120,17 @@ class _Records:
             if self.fault or len(cells) != self._size:
                 self._put_back += reversed(self.lines)
                 cells = self._parse()
-        self.count = len(self.lines)
-        if self.fault == TOO_LONG:  # on to the end of its quotes, so that the rest is not read as rows
-            quotes = sum(line.count('"') for line in self.lines)
-            while quotes % 2 and (line := self._line()):
-                quotes, self.count = quotes + line.count('"'), self.count + 1
         return cells if self.lines else None
+
+    def _pass_the_rest(self) -> int:
+        """Of a record that was too long, so that it is not read as rows. Gives the lines passed."""
+        line, quotes, passed = self.lines[-1], sum(line.count('"') for line in self.lines), 0
+        while quotes % 2 or len(line) == LONGEST_ROW:
+            passed += len(line) < LONGEST_ROW
+            if not (line := self._line()):
+                break
+            quotes += line.count('"')
+        return passed
 
     def _line(self) -> str:
         return self._put_back.pop() if self._put_back else next(self._unread, "")
@@ -161,7 +167,8 @@ def _rows(
     has_plain_ids = False
     not_a_note = re.compile(rf"{_RULE.pattern}|({_FOOTER})[{DELIMITERS}\s]*")
     for cells in iter(records.next, None):
-        first, number, taken, fault = number + 1, number + records.count, records.lines, records.fault
+        first, taken, fault = number + records.passed + 1, records.lines, records.fault
+        number = first + len(taken) - 1
         if not_a_note.fullmatch(taken[0]) and (size > 1 or first == under_header or taken[0][0] != "-"):
             continue
         if fault and fault != TOO_LONG and delimiter in "\t|" and len(taken) == 1:

@@ -67,8 +67,9 @@ def _plain_factory(hl7: Any) -> type:
 def _messages(source: Source) -> Iterator[tuple[int, str | None]]:
     """Each message with the number of its first line, or None if it is too long. The library can't stream."""
     segments: list[str] = []
-    first = size = in_batch = 0
-    for number, stored in enumerate(source.lines(), 1):
+    first = size = in_batch = number = 0
+    for stored in source.lines():
+        number += len(stored) < LONGEST_ROW or not number  # a line counts once, however many its pieces
         line = stored.strip("\r\n\x0b\x1c\x1a\ufeff")  # with the framing of MLLP
         if line.startswith(("MSH", "FHS", "BHS", "BTS", "FTS")) and not line[3:4].replace(" ", "x").isalnum():
             if segments:

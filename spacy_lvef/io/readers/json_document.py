@@ -16,7 +16,7 @@ _BLOCK = 1 << 20
 
 def read(source: Source) -> Iterator[Chunk]:
     for batch in in_batches(records(source), _length):
-        layout = source.layout or source.find(fields_of(batch))
+        layout = source.layout or source.find(fields_of(batch, source.name))
         yield Parsed([notes_of(batch, layout, source.options.columns, source.name, "item")])
 
 

@@ -15,9 +15,9 @@ import orjson
 from ...clinical.extractor import BATCH_CHARACTERS, BATCH_NOTES
 from ...errors import LvefError
 from ..cells import TOO_LONG
-from ..columns import Columns, Layout
+from ..columns import Columns, FirstRow, Layout
 from ..notes import BadRow, Chunk, Notes, Parsed, gather
-from .source import LONGEST_ROW, WINDOWS_1252, Source, decoded, rest_of_line
+from .source import LONGEST_ROW, WINDOWS_1252, Source, decoded
 
 _FIRST_BYTES = 1 << 18  # these give the names of the fields, and the length of a line
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
@@ -67,7 +67,7 @@ def read(source: Source) -> Iterator[Chunk]:
         found: list[tuple[int, Any]] = [(first, TOO_LONG)]
         if data is not None and source.layout is None:
             found = list(parse_lines(data, first))
-            if fields := fields_of(found):
+            if fields := fields_of(found, source.name):
                 source.find(fields)
         if data is not None and source.layout:
             stored_at = (source.path, offset, len(data)) if source.path and _is_as_stored(source) else None
@@ -112,11 +112,18 @@ def _blocks(source: Source) -> Iterator[tuple[bytes | None, int, int]]:
         size = min(BATCH_CHARACTERS, BATCH_NOTES * len(data) // max(lines, 1))
         if is_cut:
             yield None, first, offset
-            first, offset = first + 1, offset + len(end) + sum(map(len, rest_of_line(stream, end)))
+            first, offset = first + 1, offset + len(end)
+            while end[-1:] not in ("\n", b"\n") and (end := stream.readline(1 << 20)):
+                offset += len(end)
 
 
-def fields_of(found: Iterable[tuple[int, Any]]) -> list[str]:
-    return list({key: None for _, record in found if isinstance(record, dict) for key in record})
+def fields_of(found: Iterable[tuple[int, Any]], file: str) -> list[str]:
+    records = [record for _, record in found if isinstance(record, dict) and record]
+    if len(records) == 1 and all(isinstance(cell, dict | list) for cell in records[0].values()):
+        raise LvefError(
+            f'{file} is not a list of notes. Write one object for each, as orient="records" does.'
+        )
+    return FirstRow({key: None for record in records for key in record})  # the keys may be patients' ids
 
 
 def notes_of(

@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -89,12 +90,8 @@ class Source(Table):
         return io.TextIOWrapper(self.stream, *self.codec, newline="")
 
     def lines(self) -> Iterator[str]:
-        """Of a line that reaches LONGEST_ROW, only that much, and a quote if the rest opens or closes one."""
-        text = self.text()
-        while line := text.readline(LONGEST_ROW):
-            if len(line) == LONGEST_ROW:
-                line += '"' * (sum(piece.count('"') for piece in rest_of_line(text, line)) % 2)
-            yield line
+        """A line that reaches LONGEST_ROW comes in pieces of that length."""
+        return iter(partial(self.text().readline, LONGEST_ROW), "")
 
     @contextmanager
     def seekable(self) -> Iterator[IO[bytes]]:
@@ -107,13 +104,6 @@ class Source(Table):
 
     def position(self) -> int:
         return self.stored.tell() if self.stored.seekable() else 0
-
-
-def rest_of_line(stream: IO[Any], start: Any) -> Iterator[Any]:
-    """Read past the end of a line, a piece at a time."""
-    ends = ("\n", "\r") if isinstance(start, str) else b"\n"
-    while not start.endswith(ends) and (start := stream.readline(1 << 20)):
-        yield start
 
 
 class _Rewound(io.RawIOBase):

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from ..cells import as_text
+from ...clinical.extractor import BATCH_CHARACTERS
+from ..cells import TOO_LONG, as_text
 from ..columns import Columns, FirstRow, Layout
 from ..notes import BadRow, Notes, Parsed, gather, in_batches
 from .source import Source
@@ -44,7 +45,11 @@ def table_chunks(
         return any(as_text(cell).strip() for cell in cells)
 
     def length(row: Any) -> int:
-        return 0 if isinstance(row, BadRow) else len(row[1][layout.text])
+        if isinstance(
+            row, BadRow
+        ):  # one that is too long ends its batch, to be reported before its end is sought
+            return BATCH_CHARACTERS if row.message.endswith(TOO_LONG) else 0
+        return len(row[1][layout.text])
 
     def notes_of(batch: list[Any]) -> Notes:
         good = [row for row in batch if not isinstance(row, BadRow)]
