@@ -7,13 +7,14 @@ import typer
 
 from ..clinical.settings import Settings
 from ..errors import LvefError
+from ..io.charts import Charts
 from ..io.pages.values import ValuesPage
 from ..io.writers.base import Writer
 from ..io.writers.fhir import FhirWriter
 from ..io.writers.flat import FlatWriter
 from ..io.writers.jsonl import JsonlWriter
-from ..io.writers.omop import OmopWriter
-from . import options
+from ..io.writers.omop import LVEF_CONCEPT, Ids, NoteNlpWriter
+from . import exchange, options
 from .outputs import SHEETS, OutputFormat, destination, format_option
 from .running import Run, reads_notes
 
@@ -26,8 +27,8 @@ class _Asked(NamedTuple):
 
     keep: tuple[str, ...]
     per_note: bool
-    omop_concept_id: int
-    omop_first_id: int
+    fhir_status: str
+    omop_ids: Ids
 
 
 def _flat(sheet: OutputFormat, asked: _Asked, _: Settings) -> Writer:
@@ -35,12 +36,16 @@ def _flat(sheet: OutputFormat, asked: _Asked, _: Settings) -> Writer:
     return FlatWriter(sheet.make(shown), asked.keep, asked.per_note)
 
 
+def _fhir(asked: _Asked, settings: Settings) -> Writer:
+    return FhirWriter(Charts(settings.date_order), asked.fhir_status, needs_patients=False)
+
+
 # Each `make` takes what was asked and the engine's settings, and gives a Writer.
 FORMATS = {
     **{name: sheet._replace(make=partial(_flat, sheet)) for name, sheet in SHEETS.items()},
     "jsonl": SHEETS["jsonl"]._replace(make=lambda asked, _: JsonlWriter(asked.keep)),
-    "fhir": OutputFormat((".ndjson",), lambda _, settings: FhirWriter(settings.date_order)),
-    "omop": OutputFormat((), lambda asked, _: OmopWriter(asked.omop_concept_id, asked.omop_first_id)),
+    "fhir": OutputFormat((".ndjson",), _fhir),
+    "omop": OutputFormat((), lambda asked, settings: NoteNlpWriter(asked.omop_ids, settings.date_order)),
     "html": OutputFormat((".html", ".htm"), lambda asked, settings: ValuesPage(asked.keep, settings)),
 }
 
@@ -57,8 +62,9 @@ def extract(
         list[str] | None,
         typer.Option(metavar="NAMES", help="Columns to carry into the output, with commas between them."),
     ] = None,
-    omop_concept_id: Annotated[int, typer.Option(min=0, help="OMOP's concept for an LVEF.")] = 3027172,
-    omop_first_id: Annotated[int, typer.Option(min=0, help="The first note_nlp_id.")] = 1,
+    fhir_status: exchange.FhirStatus = "preliminary",
+    omop_concept_id: exchange.OmopConceptId = LVEF_CONCEPT,
+    omop_first_id: exchange.OmopFirstId = 1,
 ) -> None:
     """Find each LVEF in notes.
 
@@ -72,7 +78,8 @@ def extract(
     if kept and kind in ("fhir", "omop"):
         raise LvefError(f"{kind.upper()} has no place for the columns of --keep.")
     if per_note and kind in ("fhir", "omop", "html"):
-        raise LvefError(f"{kind.upper()} output has one entry for each measurement. Leave out --per-note.")
-
-    writer_for = partial(FORMATS[kind].make, _Asked(kept, per_note, omop_concept_id, omop_first_id))
+        raise LvefError(f"{kind.upper()} output has no entry for a whole note. Leave out --per-note.")
+    writer_for = partial(
+        FORMATS[kind].make, _Asked(kept, per_note, fhir_status, Ids(omop_concept_id, omop_first_id))
+    )
     run.write(writer_for, output, keep=kept, patient_and_date="optional" if kind == "fhir" else "unused")

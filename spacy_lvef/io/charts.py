@@ -3,7 +3,7 @@
 import pickle
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import date
@@ -19,16 +19,18 @@ from .dates import parse_date
 from .notes import Notes, as_identifier, as_text, is_missing
 from .snippets import as_shown, snippet
 
-
-def read_entry(note_id: Any, date_cell: Any, text: str, result: Result, date_order: str | None) -> Entry:
-    """One note's entry in its patient's chart. Raises LvefError for a date that can't be read."""
-    return entry_of(
-        Note(as_text(note_id), parse_date(date_cell, date_order)), text, result, date_order, _show
-    )
+Show = Callable[[str, Measurement], tuple[Measurement, str]]
 
 
 def _show(text: str, value: Measurement) -> tuple[Measurement, str]:
     return as_shown(text, value), snippet(text, value)
+
+
+def read_entry(
+    note_id: Any, date_cell: Any, text: str, result: Result, date_order: str | None, show: Show = _show
+) -> Entry:
+    """One note's entry in its patient's chart. Raises LvefError for a date that can't be read."""
+    return entry_of(Note(as_text(note_id), parse_date(date_cell, date_order)), text, result, date_order, show)
 
 
 class Batch(NamedTuple):
@@ -42,6 +44,7 @@ class Charts:
 
     date_order: str | None = None
     as_of: date | None = None  # leave out notes written after this day, or with no date
+    show: Show = _show
 
     def read(self, notes: Notes, results: Sequence[Result]) -> Batch:
         assert notes.patients is not None
@@ -59,7 +62,7 @@ class Charts:
                     continue
                 if result.quotes:
                     entry = read_entry(
-                        notes.ids[index], dates[index], notes.texts[index], result, self.date_order
+                        notes.ids[index], dates[index], notes.texts[index], result, self.date_order, self.show
                     )
                     entries.setdefault(patient, []).append(entry)
             except LvefError as error:

@@ -13,6 +13,7 @@ _FURTHEST_MENTION = 120
 # Controls, which a terminal would obey; marks that reorder what is shown; halves of a character.
 _UNPRINTABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _SPACE = re.compile(r"\s+")
+_WORD = re.compile(r"\w")
 _view = lru_cache(maxsize=1)(plain_view)  # a note's values come together
 
 
@@ -38,7 +39,7 @@ def snippet(text: str, value: Measurement) -> str:
     return one_line(view.text[start:end]).strip()
 
 
-def snippet_pieces(text: str, value: Measurement) -> list[tuple[str, str]]:
+def snippet_pieces(text: str, value: Measurement, ellipses: bool = False) -> list[tuple[str, str]]:
     """The snippet for a page: its pieces, each with the HTML element that shows it."""
     view = _view(text)
     start, end = _bounds(view, value)
@@ -48,7 +49,12 @@ def snippet_pieces(text: str, value: Measurement) -> list[tuple[str, str]]:
         if start <= first and last <= end:
             marked[first, last] = "b"
     cuts = sorted({start, end, *(offset for bounds in marked for offset in bounds)})
-    return [(marked.get((a, b), "span"), one_line(view.text[a:b])) for a, b in pairwise(cuts)]
+    pieces = [(marked.get((a, b), "span"), one_line(view.text[a:b])) for a, b in pairwise(cuts)]
+    if ellipses and _WORD.search(view.text, 0, start):
+        pieces.insert(0, ("span", "… "))
+    if ellipses and _WORD.search(view.text, end):
+        pieces.append(("span", " …"))
+    return pieces
 
 
 def _words(view: PlainView, span: Span) -> str:

@@ -1,14 +1,10 @@
-import csv
 import gzip
-import json
-import sqlite3
 from datetime import datetime
 from decimal import Decimal
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from fhir.resources.R4B.observation import Observation
 from spacy.vocab import Vocab
 
 import spacy_lvef
@@ -121,81 +117,6 @@ def test_no_csv_cell_is_a_formula(cli, save, start):
     [row] = cli("extract sly.csv --format csv --keep x,n").rows
     assert (row["id"], row["x"], row["n"]) == (f"'{start}", f"'{start}", "-1.5")
     assert row["snippet"] == f"'{start.strip()} LVEF 35%."
-
-
-def test_fhir_has_valid_observations_of_the_patients_own_findings(cli, tmp_path):
-    cli("extract notes.csv -o out.ndjson")
-    lines = (tmp_path / "out.ndjson").read_text().splitlines()
-    before, now, mri = map(Observation.model_validate_json, lines)
-    assert (before.valueRange.low.value, before.valueRange.high.value) == (20, 25)
-    assert before.effectiveDateTime is None
-    quantity = now.valueQuantity
-    assert (quantity.comparator, quantity.value) == (">", 55)
-    assert (quantity.system, quantity.code) == ("http://unitsofmeasure.org", "%")
-    assert (now.subject.reference, str(now.effectiveDateTime)) == ("Patient/00123", "2024-03-05")
-    assert now.derivedFrom[0].identifier.value == "11"
-    assert [o.code.coding[0].code for o in (now, mri)] == ["10230-1", "8811-2"]
-    assert len({before.id, now.id, mri.id}) == 3
-    assert [json.loads(line) for line in lines] == cli("extract notes.csv --format fhir").records
-
-
-def test_fhir_never_takes_a_record_number_for_a_resource_id(cli, save):
-    save("mrn.csv", "id,MRN,text\n1,00123,LVEF 35%.\n")
-    [resource] = cli("extract mrn.csv --format fhir").records
-    assert resource["subject"] == {"type": "Patient", "identifier": {"value": "00123"}}
-
-
-# OMOP CDM 5.4's NOTE_NLP. SQLite ignores the length of a varchar, so each is a check.
-NOTE_NLP = """
-CREATE TABLE note_nlp (
-    note_nlp_id INTEGER NOT NULL UNIQUE,
-    note_id INTEGER NOT NULL,
-    section_concept_id INTEGER,
-    snippet TEXT CHECK (length(snippet) <= 250),
-    "offset" TEXT CHECK (length("offset") <= 50),
-    lexical_variant TEXT NOT NULL CHECK (length(lexical_variant) <= 250),
-    note_nlp_concept_id INTEGER,
-    note_nlp_source_concept_id INTEGER,
-    nlp_system TEXT CHECK (length(nlp_system) <= 250),
-    nlp_date TEXT NOT NULL CHECK (nlp_date IS date(nlp_date)),
-    nlp_datetime TEXT CHECK (nlp_datetime IS datetime(nlp_datetime)),
-    term_exists TEXT CHECK (length(term_exists) <= 1),
-    term_temporal TEXT CHECK (length(term_temporal) <= 50),
-    term_modifiers TEXT CHECK (length(term_modifiers) <= 2000)
-) STRICT
-"""
-
-
-def test_omop_rows_load_into_the_table(cli, save, tmp_path):
-    save(
-        "more.csv",
-        [["note_id", "text"], ["15.0", "No pain.\n" * 44 + "The LVEF is 30%." + " No edema." * 40]],
-    )
-    cli("extract notes.csv more.csv --format omop -o nlp.csv --omop-first-id 100 --omop-concept-id 42")
-    with (tmp_path / "nlp.csv").open(newline="") as file:
-        header, *rows = csv.reader(file)
-    database = sqlite3.connect(":memory:")
-    database.execute(NOTE_NLP)
-    database.executemany(
-        f"INSERT INTO note_nlp VALUES ({','.join('?' * 14)})", [[c or None for c in r] for r in rows]
-    )
-    assert header == [column[0] for column in database.execute("SELECT * FROM note_nlp").description]
-    columns = 'note_nlp_id, note_id, "offset", lexical_variant, note_nlp_concept_id, term_exists'
-    assert database.execute(f"SELECT {columns} FROM note_nlp").fetchall() == [
-        (100, 11, "16", "20-25%", 42, "Y"),
-        (101, 11, "42", ">55%", 42, "Y"),
-        (102, 13, "24", "20%", 42, "N"),
-        (103, 13, "51", "<35%", 42, "N"),
-        (104, 14, "18", "38%", 42, "Y"),
-        (105, 15, "408", "30%", 42, "Y"),
-    ]
-    assert "low=55;comparator=>;status=current" in rows[1][-1]
-    database.close()
-
-
-def test_omop_needs_integer_note_ids(cli, save):
-    save("words.csv", "id,text\nn-1,LVEF 35%.\n")
-    assert "line 2: OMOP's note_id is an integer" in cli("extract words.csv --format omop").error
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,21 @@
+"""A study's method and comparator, in the terms that other systems have for them."""
+
+from ...clinical.records import Measurement
+from ...clinical.studies import Study
+
+_NUCLEAR_SCANS = {"blood_pool": "MUGA", "spect": "SPECT", "pet": "PET"}
+
+
+def modality(study: Study) -> str | None:
+    """Its method, or the kind of nuclear scan if any quote names it."""
+    techniques = (finding.value.technique for finding in (study.best, *study.findings))
+    return next((_NUCLEAR_SCANS[name] for name in techniques if name in _NUCLEAR_SCANS), study.method)
+
+
+def open_side(number: Measurement) -> str | None:
+    """One of <, <=, > and >= for a number with one bound."""
+    if number.low is None:
+        return "<" if number.comparator == "<" else "<="
+    if number.high is None:
+        return ">" if number.comparator == ">" else ">="
+    return None
