@@ -71,8 +71,8 @@ class Charts:
             counts[patient] += 1
         return Batch(counts, [(patient, pickle.dumps(own)) for patient, own in entries.items()])
 
-    def gather(self, batches: Iterable[Batch]) -> Iterator[Chart]:
-        """Every patient's chart, in the order in which they first appear."""
+    def gather(self, batches: Iterable[Batch], expected: Iterable[str] = ()) -> Iterator[Chart]:
+        """Every patient's chart, in the order in which they first appear, then those only `expected`."""
         numbers: dict[str, int] = {}
         counts: Counter[str] = Counter()
         # A nameless database stays in memory until it is large, then goes to a file that no one can open.
@@ -88,10 +88,15 @@ class Charts:
             stored = groupby(store.execute("SELECT * FROM entries ORDER BY patient"), itemgetter(0))
             next_stored = next(stored, None)
             for patient, number in numbers.items():
-                entries = []
+                pickles = []
                 if next_stored and next_stored[0] == number:
-                    entries = [entry for _, pickled in next_stored[1] for entry in pickle.loads(pickled)]
+                    pickles = [pickled for _, pickled in next_stored[1]]
                     next_stored = next(stored, None)
-                chart = Chart.of(patient, entries, self.as_of)
-                chart.notes = counts[patient]
-                yield chart
+                yield self.chart(patient, counts[patient], pickles)
+        yield from (Chart(patient) for patient in expected if patient not in numbers)
+
+    def chart(self, patient: str, notes: int, pickles: Iterable[bytes]) -> Chart:
+        """From the patient's share of every batch."""
+        chart = Chart.of(patient, (entry for own in pickles for entry in pickle.loads(own)), self.as_of)
+        chart.notes = notes
+        return chart

@@ -13,6 +13,12 @@ from .rows import Row, tabulate
 FRAME = "The DataFrame"
 
 
+def in_keywords(message: str) -> LvefError:
+    """An error of the command line's, for a caller who has keyword arguments."""
+    message = message.replace("--date-order mdy or dmy", 'date_order="mdy" or "dmy"')
+    return LvefError(message.replace("--date-order ", "date_order="))
+
+
 def frame_layout(
     names: Sequence[Any],
     text_column: str | None,
@@ -41,3 +47,11 @@ def frame_rows(
         indexes, rows = tabulate(batch, extractor(batch), per_note)
         yield from zip([first + index for index in indexes], rows, strict=True)
         first += len(batch)
+
+
+def arrow_cells(column: Any) -> list[Any]:
+    """Spark does not check that its strings are UTF-8, and Python's error would hold the note."""
+    if not str(column.type).endswith("string"):
+        return column.to_pylist()
+    cells = column.cast("large_binary").to_pylist()
+    return [None if cell is None else cell.decode(errors="replace") for cell in cells]

@@ -1,18 +1,27 @@
 """LVEF from a pandas DataFrame of notes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ..clinical.extractor import BATCH_NOTES, Extractor
 from ..clinical.settings import QUALITY_THRESHOLD, DateOrder, Settings
+from ..clinical.summary import Criteria
 from ..errors import LvefError
+from ..patients.chart import Chart
+from .charts import Batch, Charts
+from .frame_charts import INDEX, cohort_asked, index_dates, index_layout, last_day, notes_of, read_notes
+from .patient_rows import TIMELINE, timeline_rows
 from .extras import require
 from .frames import frame_layout, frame_rows
-from .rows import carried_names, schema_of
+from .rows import Row, Schema, carried_names, schema_of
 from .whole_notes import from_pandas
 
 _DTYPES = {str: "string", float: "float64", int: "int64", bool: "boolean"}
+_PATIENT_DTYPES = _DTYPES | {object: "string", int: "Int64"}  # a count of days may be missing
 
 
 def extract(
@@ -54,9 +63,102 @@ def extract(
     before = pandas.DataFrame(
         {name: column.iloc[positions].reset_index(drop=True) for name, column in carried}
     )
-    found = pandas.DataFrame(rows, columns=list(schema), dtype=object)
-    found = pandas.concat(
-        [before, found.astype({name: _DTYPES[kind] for name, kind in schema.items()})], axis=1
-    )
+    found = pandas.concat([before, _table(rows, schema, _DTYPES)], axis=1)
     found.attrs = frame.attrs
     return found
+
+
+def timeline(
+    frame: Any,
+    *,
+    text_column: str | None = None,
+    id_column: str | None = None,
+    patient_column: str | None = None,
+    date_column: str | None = None,
+    as_of: date | str | None = None,
+    model: str | Path | None = None,
+    rules: str | Path | None = None,
+    date_order: DateOrder | None = None,
+) -> Any:
+    """A new DataFrame with the rows of `spacy-lvef timeline`: one for each of a patient's studies."""
+    columns = (text_column, id_column, patient_column, date_column)
+    charts, attrs = _charts(frame, columns, Settings(model, rules, date_order=date_order), last_day(as_of))
+    found = _table((row for chart in charts for row in timeline_rows(chart)), TIMELINE, _PATIENT_DTYPES)
+    found.attrs = attrs
+    return found
+
+
+def cohort(
+    frame: Any,
+    *,
+    text_column: str | None = None,
+    id_column: str | None = None,
+    patient_column: str | None = None,
+    date_column: str | None = None,
+    as_of: date | str | None = None,
+    index: Any = None,
+    window: tuple[int, int] | None = None,
+    least_rise: float = 0,
+    least_interval: int = 0,
+    threshold: float = QUALITY_THRESHOLD,
+    model: str | Path | None = None,
+    rules: str | Path | None = None,
+    date_order: DateOrder | None = None,
+) -> Any:
+    """A new DataFrame with the rows of `spacy-lvef cohort`: one for each patient.
+
+    `index` is a DataFrame of patients and their own dates, and gives a row for each of those instead.
+    """
+    settings = Settings(model, rules, threshold, date_order)
+    asked = cohort_asked(Criteria(threshold, least_rise, least_interval), index is not None, window)
+    if index is not None:
+        layout = index_layout(_checked(index, "patients and dates as index").columns, patient_column)
+        rows = notes_of(layout, partial(_cells, index), range(1, len(index) + 1), INDEX)
+        asked = replace(asked, index=index_dates(rows, date_order))
+    columns = (text_column, id_column, patient_column, date_column)
+    charts, attrs = _charts(frame, columns, settings, last_day(as_of), asked.index or ())
+    found = _table((row for chart in charts for row in asked.rows(chart)), asked.schema, _PATIENT_DTYPES)
+    found.attrs = attrs
+    return found
+
+
+def _charts(
+    frame: Any,
+    columns: Sequence[str | None],
+    settings: Settings,
+    as_of: date | None,
+    expected: Iterable[str] = (),
+) -> tuple[Iterator[Chart], dict[str, Any]]:
+    """Each patient's chart, and the `attrs` that say what was left out."""
+    text, note, patient, written = columns
+    layout = frame_layout(_checked(frame, "notes").columns, text, note, (), patient, written, "required")
+    # Rows keep their numbers and labels while split notes are joined.
+    labels = frame.index.to_flat_index()
+    frame, settings = from_pandas(frame.reset_index(drop=True), layout, settings)
+    charts, extractor = Charts(settings.date_order, as_of), Extractor.load(settings)
+
+    def batches() -> Iterator[Batch]:
+        for first in range(0, len(frame), BATCH_NOTES):
+            some = frame.iloc[first : first + BATCH_NOTES]
+            notes = notes_of(layout, partial(_cells, some), (some.index + 1).tolist())
+            if layout.id is None:
+                notes.ids = labels[some.index].tolist()
+            yield read_notes(charts, extractor, notes)
+
+    return charts.gather(batches(), expected), frame.attrs
+
+
+def _checked(frame: Any, holding: str) -> Any:
+    if not isinstance(frame, require("pandas", "pandas").DataFrame):
+        raise LvefError(f"Give a pandas DataFrame of {holding}, not a {type(frame).__name__}.")
+    return frame
+
+
+def _cells(frame: Any, position: int) -> list[Any]:
+    column = frame.iloc[:, position].astype(object)
+    return column.where(column.notna(), None).tolist()
+
+
+def _table(rows: Iterable[Row], schema: Schema, dtypes: dict[type, str]) -> Any:
+    table = require("pandas", "pandas").DataFrame(list(rows), columns=list(schema), dtype=object)
+    return table.astype({name: dtypes[kind] for name, kind in schema.items()})

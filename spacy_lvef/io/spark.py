@@ -1,18 +1,24 @@
 """LVEF from a PySpark DataFrame of notes."""
 
 import uuid
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import date
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 from ..clinical.extractor import Extractor
 from ..clinical.settings import QUALITY_THRESHOLD, DateOrder, Settings
+from ..clinical.summary import Criteria
 from ..errors import LvefError
+from . import spark_charts
+from .charts import Charts
+from .frame_charts import cohort_asked, index_layout, last_day
+from .patient_rows import TIMELINE
 from .columns import Layout
 from .extras import require
-from .frames import FRAME, frame_layout, frame_rows
-from .rows import carried_names, schema_of
+from .frames import FRAME, arrow_cells, frame_layout, frame_rows
+from .rows import Schema, carried_names, schema_of
 from .whole_notes import from_spark
 from .writers.sheets import arrow_columns
 
@@ -34,15 +40,9 @@ def extract(
     Every executor needs this package, and `model` and `rules` at the same place as the driver has them.
     """
     sql = require("pyspark.sql", "spark")
-    require("pyarrow", "spark")
     keep = [keep] if isinstance(keep, str) else keep
-    layout, schema = frame_layout(frame.columns, text_column, id_column, keep), schema_of(per_note)
-    if layout.id is None:
-        raise LvefError(
-            f"The DataFrame has no id column. Name it with id_column=. It has: {', '.join(frame.columns)}."
-        )
-    if (kind := frame.dtypes[layout.text][1]) != "string" and not kind.startswith(("varchar", "char")):
-        raise LvefError(f"The DataFrame's column {layout.names[layout.text]!r} is of type {kind}, not text.")
+    layout, schema = frame_layout(_names(frame, "notes"), text_column, id_column, keep), schema_of(per_note)
+    _check(frame, layout)
     frame, settings = from_spark(frame, layout, Settings(model, rules, threshold, date_order))
     engine = Engine(settings)
 
@@ -50,17 +50,96 @@ def extract(
     positions = (layout.id, *layout.kept, layout.text)
     quoted = (layout.names[at].replace("`", "``") for at in positions)
     notes = frame.selectExpr(*(f"`{name}` AS _{i}" for i, name in enumerate(quoted)))
-    output = sql.types.StructType(notes.schema.fields[:-1])
-    for name, cell_type in schema.items():
-        output.add(name, _spark_type(sql.types, cell_type))
+    output = sql.types.StructType(notes.schema.fields[:-1] + _spark_schema(schema).fields)
     rows = notes.mapInArrow(partial(_extract_batches, engine, layout, per_note), output)
     return rows.toDF(*carried_names(keep, schema), *schema)
 
 
-def _spark_type(types: Any, kind: type) -> Any:
-    return {str: types.StringType, float: types.DoubleType, int: types.LongType, bool: types.BooleanType}[
-        kind
-    ]()
+def timeline(
+    frame: Any,
+    *,
+    text_column: str | None = None,
+    id_column: str | None = None,
+    patient_column: str | None = None,
+    date_column: str | None = None,
+    as_of: date | str | None = None,
+    model: str | Path | None = None,
+    rules: str | Path | None = None,
+    date_order: DateOrder | None = None,
+) -> Any:
+    """A lazy DataFrame with the rows of `spacy-lvef timeline`: one for each of a patient's studies."""
+    columns = (text_column, id_column, patient_column, date_column)
+    shares, charts = _shares(frame, columns, Settings(model, rules, date_order=date_order), last_day(as_of))
+    return spark_charts.rows_by_patient(shares, charts, None, _spark_schema(TIMELINE))
+
+
+def cohort(
+    frame: Any,
+    *,
+    text_column: str | None = None,
+    id_column: str | None = None,
+    patient_column: str | None = None,
+    date_column: str | None = None,
+    as_of: date | str | None = None,
+    index: Any = None,
+    window: tuple[int, int] | None = None,
+    least_rise: float = 0,
+    least_interval: int = 0,
+    threshold: float = QUALITY_THRESHOLD,
+    model: str | Path | None = None,
+    rules: str | Path | None = None,
+    date_order: DateOrder | None = None,
+) -> Any:
+    """A lazy DataFrame with the rows of `spacy-lvef cohort`: one for each patient.
+
+    `index` is a Spark DataFrame of patients and their own dates, and gives a row for each of those instead.
+    """
+    settings = Settings(model, rules, threshold, date_order)
+    asked = cohort_asked(Criteria(threshold, least_rise, least_interval), index is not None, window)
+    shares, charts = _shares(
+        frame, (text_column, id_column, patient_column, date_column), settings, last_day(as_of)
+    )
+    if index is not None:
+        layout = index_layout(_names(index, "patients and dates as index"), patient_column)
+        order = from_spark(index, layout, settings)[1].date_order
+        shares = shares.union(spark_charts.shares_of_index(index, layout, order))
+    return spark_charts.rows_by_patient(shares, charts, asked, _spark_schema(asked.schema))
+
+
+def _shares(
+    frame: Any, columns: Sequence[str | None], settings: Settings, as_of: date | None
+) -> tuple[Any, Charts]:
+    text, note, patient, written = columns
+    layout = frame_layout(_names(frame, "notes"), text, note, (), patient, written, "required")
+    _check(frame, layout)
+    frame, settings = from_spark(frame, layout, settings)
+    charts = Charts(settings.date_order, as_of)
+    return spark_charts.shares_of_notes(frame, layout, charts, Engine(settings).load), charts
+
+
+def _names(frame: Any, holding: str) -> list[str]:
+    require("pyspark.sql", "spark")
+    require("pyarrow", "spark")
+    if not hasattr(type(frame), "mapInArrow"):  # Spark Connect's frames are of another class
+        raise LvefError(f"Give a Spark DataFrame of {holding}, not a {type(frame).__module__} object.")
+    return frame.columns
+
+
+def _check(frame: Any, layout: Layout) -> None:
+    if layout.id is None:
+        raise LvefError(
+            f"The DataFrame has no id column. Name it with id_column=. It has: {', '.join(frame.columns)}."
+        )
+    if (kind := frame.dtypes[layout.text][1]) != "string" and not kind.startswith(("varchar", "char")):
+        raise LvefError(f"The DataFrame's column {layout.names[layout.text]!r} is of type {kind}, not text.")
+
+
+def _spark_schema(schema: Schema) -> Any:
+    types = require("pyspark.sql.types", "spark")
+    kinds = {float: types.DoubleType, int: types.LongType, bool: types.BooleanType}
+    return types.StructType(
+        [types.StructField(name, kinds.get(kind, types.StringType)()) for name, kind in schema.items()]
+    )
 
 
 class Engine:
@@ -84,8 +163,7 @@ def _extract_batches(engine: Engine, layout: Layout, per_note: bool, batches: It
     arrow, extractor, schema = require("pyarrow", "spark"), engine.load(), schema_of(per_note)
     for batch in batches:
         *carried, texts = batch.columns
-        # Spark does not check that its strings are UTF-8, and Python's error would hold the note.
-        cells = [(cell or b"").decode(errors="replace") for cell in texts.cast("large_binary").to_pylist()]
+        cells = [cell or "" for cell in arrow_cells(texts)]
         layout.refuse_damage(FRAME, cells, carried[0].to_pylist(), ())
         if found := list(frame_rows(extractor, cells, carried[0].__getitem__, per_note)):
             positions, rows = zip(*found, strict=True)

@@ -17,7 +17,7 @@ from .cells import as_identifier, is_missing
 from .columns import Layout
 from .date_order import DateEvidence
 from .extras import require
-from .frames import FRAME
+from .frames import FRAME, in_keywords
 from .parts import join_rows
 
 
@@ -115,7 +115,7 @@ def _settled(settings: Settings, layout: Layout, dates: Iterable[Any]) -> Settin
     try:
         order = DateEvidence(list(dates)).settle(settings.date_order, layout.need != "unused")
     except LvefError as error:
-        raise LvefError(str(error).replace("--date-order mdy or dmy", 'date_order="mdy" or "dmy"')) from None
+        raise in_keywords(str(error)) from None
     return replace(settings, date_order=order)
 
 

@@ -27,15 +27,8 @@ class PatientWriter:
 
     def write(self, parts: Iterable[Batch], stream: IO[bytes]) -> None:
         def encoded() -> Iterator[Any]:
-            rows = chain.from_iterable(map(self.rows_of, self._charts(parts)))
+            rows = chain.from_iterable(map(self.rows_of, self.charts.gather(parts, self.expected)))
             while batch := list(islice(rows, BATCH_NOTES)):
                 yield self.sheet.encode(self.schema, batch)
 
         self.sheet.write(self.schema, encoded(), stream)
-
-    def _charts(self, parts: Iterable[Batch]) -> Iterator[Chart]:
-        unseen = dict.fromkeys(self.expected)
-        for chart in self.charts.gather(parts):
-            unseen.pop(chart.patient, None)
-            yield chart
-        yield from map(Chart, unseen)

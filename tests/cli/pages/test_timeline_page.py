@@ -72,7 +72,9 @@ def test_the_page_has_the_studies_of_the_table(show, cli):
 
 def test_patients_are_found_and_filtered(show):
     notes = [(n, "2024-03-05", "LVEF 60%.") for n in range(250, 0, -1)]
-    page = show([*notes, ("low", "2024-03-05", "LVEF 20%."), ("without", "2024-03-05", "Ankle.")], "--workers 2")
+    page = show(
+        [*notes, ("low", "2024-03-05", "LVEF 20%."), ("without", "2024-03-05", "Ankle.")], "--workers 2"
+    )
     page.click("Next")
     assert page.texts("#count, #patient") == ["101 to 200 of 252 patients", "Patient 150"]
     page.find("#patients button").send_keys(Keys.ARROW_UP)

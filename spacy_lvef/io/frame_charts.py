@@ -1,0 +1,69 @@
+"""What `timeline` and `cohort` share between pandas and Spark."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import date, datetime
+from typing import Any
+
+from ..clinical.extractor import Extractor
+from ..clinical.settings import DateOrder
+from ..clinical.summary import Criteria
+from ..errors import LvefError
+from ..patients.cohort import Window
+from .charts import Batch, Charts
+from .columns import Layout
+from .frames import FRAME, in_keywords
+from .index_dates import IndexColumns, index_dates_of
+from .notes import Notes, gather, in_batches
+from .patient_rows import Cohort
+
+INDEX = "The index"
+
+
+def last_day(as_of: date | str | None) -> date | None:
+    try:
+        day = date.fromisoformat(as_of) if isinstance(as_of, str) else as_of
+        return None if day is None else date(day.year, day.month, day.day)
+    except (AttributeError, TypeError, ValueError):
+        raise LvefError('as_of is a date, such as "2024-03-31".') from None
+
+
+def cohort_asked(criteria: Criteria, has_index: bool, window: Sequence[int] | None) -> Cohort:
+    """The caller fills in the index dates."""
+    if not (0 <= criteria.least_rise <= 100 and criteria.least_interval >= 0):
+        raise LvefError("least_rise is from 0 to 100 points, and least_interval is 0 days or more.")
+    match Window() if window is None else window:
+        case _ if window is not None and not has_index:
+            raise LvefError("window counts days from each patient's own date. Give those with index=.")
+        case (int(first), int(last)) if first <= last:
+            return Cohort(criteria, {} if has_index else None, Window(first, last))
+    raise LvefError("window is the first and the last day from the index date, as in window=(-180, 7).")
+
+
+def notes_of(
+    layout: Layout, column: Callable[[int], list[Any]], numbers: Sequence[int], table: str = FRAME
+) -> Notes:
+    """Some rows of a frame whose split notes are already joined. A missing id stays missing."""
+    whole = replace(layout, line=None, version=None, error_marks=())
+    return gather(whole, column, table, f"{table}, row ", numbers, arrow_types=[])
+
+
+def read_notes(charts: Charts, extractor: Extractor, notes: Notes) -> Batch:
+    notes.drop_unreadable()
+    results = [result for texts in in_batches(notes.texts, len) for result in extractor(texts)]
+    batch = charts.read(notes, results)
+    if notes.bad:
+        raise in_keywords(f"{min(notes.bad).message}.")
+    return batch
+
+
+def index_layout(names: Sequence[Any], patient_column: str | None) -> Layout:
+    return IndexColumns(patient=patient_column).find([str(name) for name in names], INDEX)
+
+
+def index_dates(rows: Notes, order: DateOrder | None) -> dict[str, list[date]]:
+    try:
+        return index_dates_of([rows], order)
+    except LvefError as error:
+        raise in_keywords(str(error)) from None

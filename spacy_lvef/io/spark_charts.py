@@ -1,0 +1,94 @@
+"""Patients' charts in Spark. Notes are read where they lie, and only what they say of the LVEF is shuffled.
+
+A share is what one batch of rows has for one patient: a count of notes and their entries, or an index date.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import groupby, islice
+from operator import itemgetter
+from typing import Any
+
+from ..clinical.extractor import BATCH_NOTES, Extractor
+from ..clinical.settings import DateOrder
+from .cells import as_text
+from .charts import Charts
+from .columns import Layout
+from .extras import require
+from .frame_charts import INDEX, index_dates, notes_of, read_notes
+from .frames import FRAME, arrow_cells
+from .notes import Notes
+from .patient_rows import TIMELINE, Cohort, timeline_rows
+from .rows import Row
+from .writers.sheets import arrow_columns
+
+_SHARES = "patient string, notes long, entries binary, index_date date"
+
+
+def shares_of_notes(frame: Any, layout: Layout, charts: Charts, load: Callable[[], Extractor]) -> Any:
+    return _used(frame, layout).mapInArrow(partial(_read_notes, layout, charts, load), _SHARES)
+
+
+def shares_of_index(frame: Any, layout: Layout, order: DateOrder | None) -> Any:
+    return _used(frame, layout).mapInArrow(partial(_read_index, layout, order), _SHARES)
+
+
+def rows_by_patient(shares: Any, charts: Charts, cohort: Cohort | None, schema: Any) -> Any:
+    """A cohort's rows, or else a timeline's. Sorted shares stream through, a patient at a time."""
+    together = shares.repartition("patient").sortWithinPartitions("patient")
+    return together.mapInArrow(partial(_answer, charts, cohort), schema)
+
+
+def _used(frame: Any, layout: Layout) -> Any:
+    """Under plain names. A timestamp becomes text here, so that its day is the one that Spark shows."""
+    frame = frame.toDF(*(f"_{at}" for at in range(len(layout.names))))
+    are_times = [kind.startswith("timestamp") for _, kind in frame.dtypes]
+    return frame.selectExpr(*(f"string(_{at}) AS _{at}" if are_times[at] else f"_{at}" for at in layout.used))
+
+
+def _rows(layout: Layout, batch: Any, table: str) -> Notes:
+    """Spark's rows have no numbers, so an error names a note by its id."""
+    notes = notes_of(layout, lambda at: arrow_cells(batch.column(f"_{at}")), range(len(batch)), table)
+    notes.places = [table if layout.id is None else f"{table}, note {as_text(note)}" for note in notes.ids]
+    return notes
+
+
+def _read_notes(
+    layout: Layout, charts: Charts, load: Callable[[], Extractor], batches: Iterable[Any]
+) -> Iterator[Any]:
+    for batch in batches:
+        counts, entries = read_notes(charts, load(), _rows(layout, batch, FRAME))
+        pickles = dict(entries)
+        yield _as_shares([(patient, count, pickles.get(patient), None) for patient, count in counts.items()])
+
+
+def _read_index(layout: Layout, order: DateOrder | None, batches: Iterable[Any]) -> Iterator[Any]:
+    for batch in batches:
+        dates = index_dates(_rows(layout, batch, INDEX), order)
+        yield _as_shares([(patient, 0, None, day) for patient, days in dates.items() for day in days])
+
+
+def _as_shares(rows: list[Row]) -> Any:
+    arrow = require("pyarrow", "spark")
+    types = {"patient": arrow.string(), "notes": arrow.int64(), "entries": arrow.binary()}
+    schema = arrow.schema(types | {"index_date": arrow.date32()})
+    return arrow.record_batch([[row[at] for row in rows] for at in range(len(schema))], schema=schema)
+
+
+def _answer(charts: Charts, cohort: Cohort | None, batches: Iterable[Any]) -> Iterator[Any]:
+    def patients_rows() -> Iterator[Row]:
+        shares = (row for batch in batches for row in zip(*batch.to_pydict().values(), strict=True))
+        for patient, own in groupby(shares, itemgetter(0)):
+            _, counts, pickles, days = zip(*own, strict=True)
+            chart = charts.chart(patient, sum(counts), filter(None, pickles))
+            if cohort is None:
+                yield from timeline_rows(chart)
+            elif cohort.index is None:
+                yield from cohort.rows(chart)
+            else:
+                yield from (cohort.row_around(chart, day) for day in sorted(set(filter(None, days))))
+
+    arrow, rows = require("pyarrow", "spark"), patients_rows()
+    schema = TIMELINE if cohort is None else cohort.schema
+    while some := list(islice(rows, BATCH_NOTES)):
+        yield arrow.record_batch(arrow_columns(arrow, schema, some), names=list(schema))
