@@ -1,9 +1,8 @@
 """What `timeline` and `cohort` share between pandas and Spark."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import date
 from typing import Any
 
 from ..clinical.extractor import Extractor

@@ -1,7 +1,7 @@
 """LVEF from a PySpark DataFrame of notes."""
 
 import uuid
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from functools import lru_cache, partial
 from pathlib import Path
@@ -13,11 +13,11 @@ from ..clinical.summary import Criteria
 from ..errors import LvefError
 from . import spark_charts
 from .charts import Charts
-from .frame_charts import cohort_asked, index_layout, last_day
-from .patient_rows import TIMELINE
 from .columns import Layout
 from .extras import require
+from .frame_charts import cohort_asked, index_layout, last_day
 from .frames import FRAME, arrow_cells, frame_layout, frame_rows
+from .patient_rows import TIMELINE
 from .rows import Schema, carried_names, schema_of
 from .whole_notes import from_spark
 from .writers.sheets import arrow_columns
@@ -48,7 +48,7 @@ def extract(
 
     # Plain names on the way through, because mapInArrow can't take one with a dot in it.
     positions = (layout.id, *layout.kept, layout.text)
-    quoted = (layout.names[at].replace("`", "``") for at in positions)
+    quoted = (layout.name(at).replace("`", "``") for at in positions)
     notes = frame.selectExpr(*(f"`{name}` AS _{i}" for i, name in enumerate(quoted)))
     output = sql.types.StructType(notes.schema.fields[:-1] + _spark_schema(schema).fields)
     rows = notes.mapInArrow(partial(_extract_batches, engine, layout, per_note), output)

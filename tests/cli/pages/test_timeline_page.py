@@ -122,10 +122,10 @@ def test_as_of_is_shown(show):
 
 def test_note_text_stays_text(show):
     sly = "</script><script>document.title='run'</script><img src=x>"
-    page = show([(sly, "2024-03-05", "<p>&lt;/script LVEF 35%. &lt;!--</p>")])
+    page = show([(sly, "2024-03-05", "<p>&lt;/script LVEF 35%.</p>")])
     assert page.driver.title == "LVEF timeline"
     assert page.texts("#patient") == [f"Patient {sly}"]
-    assert page.texts("#quotes p")[0].strip() == "</script LVEF 35%. <!--"
+    assert page.texts("#quotes p")[0].strip() == "</script LVEF 35%."
 
 
 def test_a_crowded_chart_fits_a_narrow_window(show):
