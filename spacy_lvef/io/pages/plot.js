@@ -39,11 +39,12 @@ function dayText(iso) {
 }
 
 // No more exact than the notes are.
-function dateText({ best, earliest, latest, source }) {
+function dateText({ best, earliest, latest, source, review }) {
   if (!best) return latest ? `Before ${dayText(latest)}` : "No date";
   const monthOf = (iso) => dayText(iso).replace(/^\d+ /, "");
   if (!earliest) return source === "note" ? `By ${dayText(best)}` : `About ${monthOf(best)}`;
   if (earliest === latest) return dayText(best);
+  if (review.includes("date_ambiguous")) return `${dayText(best)}?`;
   if (earliest.slice(0, 7) === latest.slice(0, 7)) return monthOf(best);
   const isWithinAYear = earliest.slice(0, 4) === latest.slice(0, 4);
   if (isWithinAYear && earliest.endsWith("-01-01")) return best.slice(0, 4);
@@ -70,8 +71,8 @@ const extent = (list) => list.reduce(([low, high], n) => [Math.min(low, n), Math
 function drawSparkline(parent, studies) {
   const svg = draw(parent, "svg", { width: 64, height: 30, "aria-hidden": true });
   const numbers = studies.filter(isNumber).slice(-12);
-  const [x, y] = [(at) => 60 - (numbers.length - 1 - at) * Math.min(14, 56 / (numbers.length - 1)), scale(10, 75, 27, 3)];
-  const places = numbers.map((study, at) => [x(at), Math.max(3, Math.min(27, y(study.number)))]);
+  const [step, y] = [Math.min(14, 56 / (numbers.length - 1)), scale(10, 75, 27, 3)];
+  const places = numbers.map((study, at) => [60 - (numbers.length - 1 - at) * step, Math.max(3, Math.min(27, y(study.number)))]);
   draw(svg, "polyline", { class: "trend", points: places.join(" ") });
   places.forEach(([cx, cy], at) => draw(svg, "circle", { cx, cy, r: 3.2, class: "shape", "data-band": numbers[at].band }));
 }
@@ -92,7 +93,7 @@ function timeTicks(from, to, room) {
 // a height or a day would be made up. The lowest lane has a mark for each note that quotes a study.
 class Plot {
   constructor(svg, studies, choose) {
-    Object.assign(this, { svg, studies, choose, labels: [], places: new Map() });
+    Object.assign(this, { svg, studies, choose, places: new Map() });
     svg.replaceChildren();
     this.measure();
     this.drawBands();
@@ -103,6 +104,7 @@ class Plot {
     draw(svg, "polyline", { class: "trend", points: joined.map((study) => this.places.get(study)).join(" ") });
     this.quotes = studies.map((study, at) => this.drawQuotes(study, at));
     this.points = studies.map((study, at) => this.drawPoint(study, at));
+    this.taken = [...this.places.values()].map(([x, y]) => ({ x, y: y + 5, half: 6 })); // by a text's baseline
     for (let at = studies.length - 1; at >= 0; at--) this.label(at); // the latest get room first
   }
 
@@ -207,7 +209,7 @@ class Plot {
     const study = this.studies[at];
     const [[centre, y], text] = [this.places.get(study), valueText(study)];
     const half = text.length * (isNumber(study) ? 4.8 : 4.2);
-    const x = Math.max(this.left + half, Math.min(centre, this.svg.clientWidth - half));
+    const x = Math.max(this.left + half, Math.min(centre, this.right - half));
     const reach = (end) => Math.max(17, isRange(study) ? Math.abs(this.y(end) - y) + 6 : 0);
     const [above, below] = [y - reach(study.high), y + reach(study.low) + 10];
     const beside = [this.studies[at - 1], this.studies[at + 1]].filter((other) => other?.best && isNumber(other));
@@ -216,10 +218,10 @@ class Plot {
     let sides = isValley && below < PLOT_HEIGHT ? [below, above] : [above, below];
     if (study.sign) sides = [study.sign.startsWith("<") ? above : below];
     if (!isNumber(study)) sides = [y + 23];
-    const isFree = (side) => !this.labels.some((other) => Math.abs(other.x - x) < other.half + half && Math.abs(other.y - side) < 14);
+    const isFree = (side) => !this.taken.some((box) => Math.abs(box.x - x) < box.half + half && Math.abs(box.y - side) < 14);
     const side = sides.find(isFree);
     if (side === undefined) this.points[at].classList.add("crowded");
-    else this.labels.push({ x, y: side, half });
+    else this.taken.push({ x, y: side, half });
     draw(this.points[at], "text", { class: isNumber(study) ? "value" : "value word", x, y: side ?? sides[0], "text-anchor": "middle" }, text);
   }
 

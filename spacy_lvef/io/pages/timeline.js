@@ -118,7 +118,7 @@ function drawAnswers() {
   const change = (from, to) => `${valueText(studies[from])} → ${valueText(studies.at(to))}`;
   card("Latest", latestOf(patient), origin(latestOf(patient)), studies.length - 1);
   card("Lowest", studies[lowest], origin(studies[lowest]), lowest);
-  card("Largest fall from baseline", fall ? counted(fall.points, "point") : "–", fall ? change(fall.baseline, fall.nadir) : "None found", fall?.nadir);
+  card("Fall from baseline", fall ? counted(fall.points, "point") : "–", fall ? change(fall.baseline, fall.nadir) : "None found", fall?.nadir);
   const [verdict, grounds] = earlier === undefined ? ["–", "Nothing to compare"] : [improved ? "Yes" : "No", change(earlier, -1)];
   card(`Improved from ≤${about.reduced_up_to}%`, verdict, grounds, earlier);
 }
