@@ -7,8 +7,9 @@ from ..clinical.extractor import Extractor
 from ..errors import LvefError
 from .cells import fault_of
 from .columns import Columns, Layout, Need
+from .extras import require
 from .notes import in_batches
-from .rows import Row, tabulate
+from .rows import Row, Schema, tabulate
 
 FRAME = "The DataFrame"
 
@@ -55,3 +56,11 @@ def arrow_cells(column: Any) -> list[Any]:
         return column.to_pylist()
     cells = column.cast("large_binary").to_pylist()
     return [None if cell is None else cell.decode(errors="replace") for cell in cells]
+
+
+def spark_schema(schema: Schema) -> Any:
+    types = require("pyspark.sql.types", "spark")
+    kinds = {float: types.DoubleType, int: types.LongType, bool: types.BooleanType}
+    return types.StructType(
+        [types.StructField(name, kinds.get(kind, types.StringType)()) for name, kind in schema.items()]
+    )

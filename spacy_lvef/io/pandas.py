@@ -16,7 +16,7 @@ from .charts import Batch, Charts
 from .extras import require
 from .frame_charts import INDEX, cohort_asked, index_dates, index_layout, last_day, notes_of, read_notes
 from .frames import frame_layout, frame_rows
-from .patient_rows import TIMELINE, timeline_rows
+from .patient_rows import QUOTES, TIMELINE, quote_rows, timeline_rows
 from .rows import Row, Schema, carried_names, schema_of
 from .whole_notes import from_pandas
 
@@ -76,14 +76,16 @@ def timeline(
     patient_column: str | None = None,
     date_column: str | None = None,
     as_of: date | str | None = None,
+    per_quote: bool = False,
     model: str | Path | None = None,
     rules: str | Path | None = None,
     date_order: DateOrder | None = None,
 ) -> Any:
-    """A new DataFrame with the rows of `spacy-lvef timeline`: one for each of a patient's studies."""
+    """A new DataFrame with the rows of `spacy-lvef timeline`: one for each study, or for each quote."""
     columns = (text_column, id_column, patient_column, date_column)
     charts, attrs = _charts(frame, columns, Settings(model, rules, date_order=date_order), last_day(as_of))
-    found = _table((row for chart in charts for row in timeline_rows(chart)), TIMELINE, _PATIENT_DTYPES)
+    schema, rows_of = (QUOTES, quote_rows) if per_quote else (TIMELINE, timeline_rows)
+    found = _table((row for chart in charts for row in rows_of(chart)), schema, _PATIENT_DTYPES)
     found.attrs = attrs
     return found
 

@@ -16,9 +16,9 @@ from .charts import Charts
 from .columns import Layout
 from .extras import require
 from .frame_charts import cohort_asked, index_layout, last_day
-from .frames import FRAME, arrow_cells, frame_layout, frame_rows
-from .patient_rows import TIMELINE
-from .rows import Schema, carried_names, schema_of
+from .frames import FRAME, arrow_cells, frame_layout, frame_rows, spark_schema
+from .patient_rows import QUOTES, TIMELINE, quote_rows, timeline_rows
+from .rows import carried_names, schema_of
 from .whole_notes import from_spark
 from .writers.sheets import arrow_columns
 
@@ -50,7 +50,7 @@ def extract(
     positions = (layout.id, *layout.kept, layout.text)
     quoted = (layout.name(at).replace("`", "``") for at in positions)
     notes = frame.selectExpr(*(f"`{name}` AS _{i}" for i, name in enumerate(quoted)))
-    output = sql.types.StructType(notes.schema.fields[:-1] + _spark_schema(schema).fields)
+    output = sql.types.StructType(notes.schema.fields[:-1] + spark_schema(schema).fields)
     rows = notes.mapInArrow(partial(_extract_batches, engine, layout, per_note), output)
     return rows.toDF(*carried_names(keep, schema), *schema)
 
@@ -63,14 +63,16 @@ def timeline(
     patient_column: str | None = None,
     date_column: str | None = None,
     as_of: date | str | None = None,
+    per_quote: bool = False,
     model: str | Path | None = None,
     rules: str | Path | None = None,
     date_order: DateOrder | None = None,
 ) -> Any:
-    """A lazy DataFrame with the rows of `spacy-lvef timeline`: one for each of a patient's studies."""
+    """A lazy DataFrame with the rows of `spacy-lvef timeline`: one for each study, or for each quote."""
     columns = (text_column, id_column, patient_column, date_column)
     shares, charts = _shares(frame, columns, Settings(model, rules, date_order=date_order), last_day(as_of))
-    return spark_charts.rows_by_patient(shares, charts, None, _spark_schema(TIMELINE))
+    schema, rows_of = (QUOTES, quote_rows) if per_quote else (TIMELINE, timeline_rows)
+    return spark_charts.rows_by_patient(shares, charts, lambda chart, _: rows_of(chart), schema)
 
 
 def cohort(
@@ -99,11 +101,14 @@ def cohort(
     shares, charts = _shares(
         frame, (text_column, id_column, patient_column, date_column), settings, last_day(as_of)
     )
-    if index is not None:
-        layout = index_layout(_names(index, "patients and dates as index"), patient_column)
-        order = from_spark(index, layout, settings)[1].date_order
-        shares = shares.union(spark_charts.shares_of_index(index, layout, order))
-    return spark_charts.rows_by_patient(shares, charts, asked, _spark_schema(asked.schema))
+    if index is None:
+        return spark_charts.rows_by_patient(shares, charts, lambda chart, _: asked.rows(chart), asked.schema)
+    layout = index_layout(_names(index, "patients and dates as index"), patient_column)
+    order = from_spark(index, layout, settings)[1].date_order
+    shares = shares.union(spark_charts.shares_of_index(index, layout, order))
+    return spark_charts.rows_by_patient(
+        shares, charts, lambda chart, days: [asked.row_around(chart, day) for day in days], asked.schema
+    )
 
 
 def _shares(
@@ -132,14 +137,6 @@ def _check(frame: Any, layout: Layout) -> None:
         )
     if (kind := frame.dtypes[layout.text][1]) != "string" and not kind.startswith(("varchar", "char")):
         raise LvefError(f"The DataFrame's column {layout.names[layout.text]!r} is of type {kind}, not text.")
-
-
-def _spark_schema(schema: Schema) -> Any:
-    types = require("pyspark.sql.types", "spark")
-    kinds = {float: types.DoubleType, int: types.LongType, bool: types.BooleanType}
-    return types.StructType(
-        [types.StructField(name, kinds.get(kind, types.StringType)()) for name, kind in schema.items()]
-    )
 
 
 class Engine:

@@ -4,6 +4,7 @@ A share is what one batch of rows has for one patient: a count of notes and thei
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from datetime import date
 from functools import partial
 from itertools import groupby, islice
 from operator import itemgetter
@@ -11,17 +12,18 @@ from typing import Any
 
 from ..clinical.extractor import BATCH_NOTES, Extractor
 from ..clinical.settings import DateOrder
+from ..patients.chart import Chart
 from .cells import as_text
 from .charts import Charts
 from .columns import Layout
 from .extras import require
 from .frame_charts import INDEX, index_dates, notes_of, read_notes
-from .frames import FRAME, arrow_cells
+from .frames import FRAME, arrow_cells, spark_schema
 from .notes import Notes
-from .patient_rows import TIMELINE, Cohort, timeline_rows
-from .rows import Row
+from .rows import Row, Schema
 from .writers.sheets import arrow_columns
 
+RowsOf = Callable[[Chart, list[date]], list[Row]]  # from a chart and the patient's index dates
 _SHARES = "patient string, notes long, entries binary, index_date date"
 
 
@@ -33,10 +35,10 @@ def shares_of_index(frame: Any, layout: Layout, order: DateOrder | None) -> Any:
     return _used(frame, layout).mapInArrow(partial(_read_index, layout, order), _SHARES)
 
 
-def rows_by_patient(shares: Any, charts: Charts, cohort: Cohort | None, schema: Any) -> Any:
-    """A cohort's rows, or else a timeline's. Sorted shares stream through, a patient at a time."""
+def rows_by_patient(shares: Any, charts: Charts, rows_of: RowsOf, schema: Schema) -> Any:
+    """Sorted shares stream through, a patient at a time."""
     together = shares.repartition("patient").sortWithinPartitions("patient")
-    return together.mapInArrow(partial(_answer, charts, cohort), schema)
+    return together.mapInArrow(partial(_answer, charts, rows_of, schema), spark_schema(schema))
 
 
 def _used(frame: Any, layout: Layout) -> Any:
@@ -75,20 +77,14 @@ def _as_shares(rows: list[Row]) -> Any:
     return arrow.record_batch([[row[at] for row in rows] for at in range(len(schema))], schema=schema)
 
 
-def _answer(charts: Charts, cohort: Cohort | None, batches: Iterable[Any]) -> Iterator[Any]:
+def _answer(charts: Charts, rows_of: RowsOf, schema: Schema, batches: Iterable[Any]) -> Iterator[Any]:
     def patients_rows() -> Iterator[Row]:
         shares = (row for batch in batches for row in zip(*batch.to_pydict().values(), strict=True))
         for patient, own in groupby(shares, itemgetter(0)):
             _, counts, pickles, days = zip(*own, strict=True)
             chart = charts.chart(patient, sum(counts), filter(None, pickles))
-            if cohort is None:
-                yield from timeline_rows(chart)
-            elif cohort.index is None:
-                yield from cohort.rows(chart)
-            else:
-                yield from (cohort.row_around(chart, day) for day in sorted(set(filter(None, days))))
+            yield from rows_of(chart, sorted(set(filter(None, days))))
 
     arrow, rows = require("pyarrow", "spark"), patients_rows()
-    schema = TIMELINE if cohort is None else cohort.schema
     while some := list(islice(rows, BATCH_NOTES)):
         yield arrow.record_batch(arrow_columns(arrow, schema, some), names=list(schema))

@@ -55,6 +55,7 @@ def call(request):
     ("name", "options", "arguments", "count"),
     [
         ("timeline", "--as-of 2022-01-31", {"as_of": "2022-01-31"}, 3),
+        ("timeline", "--per-quote", {"per_quote": True}, 22),
         ("cohort", "--threshold 30 --least-rise 15", {"threshold": 30, "least_rise": 15}, 5),
         ("cohort", "--index index.csv --window=-30:0", {"index": INDEX, "window": (-30, 0)}, 4),
     ],

@@ -7,9 +7,8 @@ _NUCLEAR_SCANS = {"blood_pool": "MUGA", "spect": "SPECT", "pet": "PET"}
 
 
 def modality(study: Study) -> str | None:
-    """Its method, or the kind of nuclear scan if any quote names it."""
-    techniques = (finding.value.technique for finding in (study.best, *study.findings))
-    return next((_NUCLEAR_SCANS[name] for name in techniques if name in _NUCLEAR_SCANS), study.method)
+    """Its method, or the kind of nuclear scan where that is known."""
+    return _NUCLEAR_SCANS.get(study.technique or "", study.method)
 
 
 def open_side(number: Measurement) -> str | None:
