@@ -10,13 +10,13 @@ from ..errors import LvefError
 from .columns import Columns, Layout, plain
 from .date_order import DateEvidence
 from .dates import parse_date
-from .notes import as_identifier, is_missing
+from .notes import Notes, as_identifier, is_missing
 from .readers import Inputs
 from .readers.source import ReadOptions
 
 
 @dataclass(frozen=True)
-class _IndexColumns(Columns):
+class IndexColumns(Columns):
     """Lets the readers of notes read a table that has none: the patient's column stands in for the text."""
 
     def matches(self, role: str, names: Sequence[str]) -> list[int]:
@@ -41,10 +41,14 @@ class _IndexColumns(Columns):
 def read_index_dates(
     path: Path, order: DateOrder | None, patient_column: str | None
 ) -> dict[str, list[date]]:
+    columns = IndexColumns(patient=patient_column, patient_and_date="required")
+    table = [rows for chunk, _ in Inputs([str(path)], ReadOptions(columns)).chunks() for rows in chunk()]
+    return index_dates_of(table, order)
+
+
+def index_dates_of(table: Sequence[Notes], order: DateOrder | None) -> dict[str, list[date]]:
     """Each patient's distinct dates, in the order of the table."""
     dates: dict[str, list[date]] = {}
-    columns = _IndexColumns(patient=patient_column, patient_and_date="required")
-    table = [rows for chunk, _ in Inputs([str(path)], ReadOptions(columns)).chunks() for rows in chunk()]
     evidence = DateEvidence()  # its own, as another program may have written it than the notes
     for rows in table:
         evidence.add(DateEvidence.of(rows))
