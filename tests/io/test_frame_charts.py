@@ -97,6 +97,7 @@ def test_a_timestamp_keeps_its_day_and_its_order(call):
         [(1, 7, datetime(2024, 3, 5, 23, 30), "LVEF 55%."), (2, 7, datetime(2024, 3, 5, 0, 10), "LVEF 20%.")],
         columns=["note_id", "patient_id", "note_date", "text"],
     )
+    notes = notes.astype({"note_date": "datetime64[us]"})  # Spark 3.5 infers no type for pandas' Timestamp
     [row] = call("cohort", notes, as_of=date(2024, 3, 5))
     assert (row["latest_value"], row["latest_date"], row["notes"]) == ("55%", "2024-03-05", 2)
 
