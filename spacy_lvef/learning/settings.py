@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+MIN_PATIENTS = 5  # whose notes must have a word before it is learnt
+
 
 @dataclass(frozen=True, kw_only=True)
 class MiraSettings:

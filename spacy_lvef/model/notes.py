@@ -16,5 +16,11 @@ class LabelledNote:
     meta: dict[str, Any] = field(default_factory=dict)
 
     @property
+    def patient(self) -> str:
+        """Empty if unknown."""
+        patient = self.meta.get("patient_id")
+        return "" if patient is None else str(patient).strip()
+
+    @property
     def offsets(self) -> list[LabelledSpan]:
         return [(span["start"], span["end"], span["label"]) for span in self.spans]
