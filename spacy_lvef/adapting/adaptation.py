@@ -1,154 +1,185 @@
-"""Fit a model to one site's labelled notes, by the method that cross-validation finds best."""
+"""Fit a model to one site's labelled notes: first its spans, then its statuses.
 
-import random
+All that reaches the model is learnt and chosen on the masked notes. The scores are of the notes as they are.
+"""
+
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from functools import cache
+from typing import Any
 
 import numpy as np
 
 from ..errors import LvefError
-from ..labelled.metrics import Score, Spans, count, predict, score, score_all, values_have
+from ..labelled.metrics import Counts, Score, Spans, count, predict, score, score_all, values_have
 from ..model.bundle import Model
 from ..model.fingerprints import fingerprints
+from ..model.masking import Masked, mask_notes
 from ..model.notes import LabelledNote
 from ..model.tagger import Tagger
 from ..model.trainer import Settings
+from .bundled import MAX_LOSS, bundled_notes, knowledge, loss
 from .calibrating import fit_calibration
+from .contest import PRIOR, UNCHANGED, UNION, Candidate, Contest, Outcome
 from .coverage import Coverage, check_coverage, covering_reader
 from .decoys import make_decoys
-from .methods import METHODS, Methods
+from .folds import folds_to_score
+from .methods import Methods
+from .statuses import StatusLearner
 
-FOLDS = 5
-_FEWEST_FOLDS = 3  # one to score on, and two to choose the method by
 _FEWEST_TO_CALIBRATE = 10  # right values, and wrong ones
-
-
-class Candidate(NamedTuple):
-    method: str
-    alpha: float = 0.5
-
-    def __str__(self) -> str:
-        return METHODS[self.method] + (f", alpha {self.alpha}" if self.method == "linint" else "")
-
-
-UNCHANGED = Candidate("src_only")
-# A tie goes to the first, so those that keep most of the base model lead. Union and Augment need its notes.
-_CANDIDATES = (
-    UNCHANGED,
-    Candidate("prior"),
+# A tie goes to the first, so those that keep most of the base model lead.
+_FOR_SPANS = (
+    PRIOR,
     *(Candidate("linint", alpha) for alpha in (0.75, 0.5, 0.25)),
     Candidate("pred"),
     Candidate("tgt_only"),
 )
+_FOR_STATUS = (UNION, PRIOR)
 
 
 @dataclass(frozen=True)
 class Adapted:
-    """If nothing beats the base model, `chosen` is `UNCHANGED` and `model` is the base model.
+    """If nothing beats the base model, `model` is that. `status` is None if no value has one.
 
-    `tried` has each candidate's span score. The best of several is flattered by luck, so `after` is not
-    that: it scores each fold by the candidate that did best on the other folds.
+    `before` and `after` are the scores on held-out notes, and `knew` and `knows` those on the bundled ones.
     """
 
     model: Model
-    chosen: Candidate
-    tried: dict[Candidate, Score]
+    spans: Outcome
+    status: Outcome | None
     before: dict[str, Score]
     after: dict[str, Score]
-    folds: int
+    knew: dict[str, Score]
+    knows: dict[str, Score]
     coverage: Coverage
     recalibrated: bool = False
+
+    @property
+    def is_changed(self) -> bool:
+        return any(part and part.chosen != UNCHANGED for part in (self.spans, self.status))
 
 
 def adapt(
     notes: Sequence[LabelledNote],
     base: Model | None = None,
     seed: int = 0,
-    progress: Callable[[list[Any]], Iterable[Any]] = iter,
+    max_loss: float = MAX_LOSS,
+    progress: Callable[[], object] = lambda: None,
 ) -> Adapted:
-    """`base` is the shipped model unless given. `progress` wraps the loop over the folds."""
+    """`base` is the shipped model unless given. `progress` is called as each method is tried."""
     base = base or Model.load()
     if base.tagger is None:
         raise LvefError("Adaptation starts from a trained model, and this one has only rules.")
-    folds, coverage = split_into_folds(notes, seed), check_coverage(notes, base.reader)
-    reader, decoys = covering_reader(notes, base.reader), make_decoys(notes, base.reader, seed)
-    methods = Methods((), [*notes, *decoys.values()], Settings(seed=seed), replace(base, reader=reader))
-    origins = [*range(len(notes)), *decoys]  # a decoy is held out with its note
-    candidates = [c for c in _CANDIDATES if c.method != "prior" or isinstance(base.tagger, Tagger)]
+    masked, coverage = mask_notes(notes, base.reader), check_coverage(notes, base.reader)
+    coverage.masked.extend((each.note.id, span) for each in masked for span in each.hidden)
+    nameless, knew = [each.note for each in masked], knowledge(base)
+    folds = folds_to_score(nameless, seed)
+
+    def forgets(model: Model) -> float:
+        return lost if (lost := loss(knew, knowledge(model))) > max_loss else 0
+
+    contest = Contest([[nameless[i] for i in fold] for fold in folds], forgets, progress)
+    spans, status = _adapt_spans(contest, masked, folds, base, seed), None
+    if base.status and any("status" in span for note in notes for span in note.spans):
+        status = _adapt_status(contest, nameless, folds, spans, seed)
+    last = status or spans
 
     held_out = [[notes[i] for i in fold] for fold in folds]
-    learners = [methods.on(np.flatnonzero(~np.isin(origins, fold)).tolist()) for fold in folds]
-    predicted: dict[Candidate, list[list[Spans]]] = {candidate: [] for candidate in candidates}
-    for learner, unseen in progress(list(zip(learners, held_out, strict=True))):
-        for candidate in candidates:
-            model = base if candidate == UNCHANGED else learner.model(*candidate)
-            predicted[candidate].append(predict(model, unseen))
-    totals = {  # [fold, (right, gold, predicted)]
-        candidate: np.array([count(*pair).sum(0) for pair in zip(held_out, by_fold, strict=True)])
-        for candidate, by_fold in predicted.items()
-    }
-
-    def best(without: Sequence[int] = ()) -> Candidate:
-        return max(candidates, key=lambda c: score(np.delete(totals[c], list(without), axis=0)).f1)
-
     in_order = _joined(held_out)
-    before = score_all(in_order, _joined(predicted[UNCHANGED]))
-    after = score_all(in_order, _joined(predicted[best([k])][k] for k in range(len(folds))))
-    tried, chosen = {candidate: score(totals[candidate]) for candidate in candidates}, best()
-    if chosen == UNCHANGED or after["spans"].f1 <= before["spans"].f1:
-        return Adapted(base, UNCHANGED, tried, before, before, len(folds), coverage)
-    model, recalibrated = methods.model(*chosen), _can_calibrate(in_order, _joined(predicted[chosen]))
-    if recalibrated:
-        calibration = fit_calibration(zip([each.model(*chosen) for each in learners], held_out, strict=True))
-        model = replace(model, calibration=calibration)
-    model = replace(model, trained_on=base.trained_on | fingerprints(note.text for note in notes))
-    return Adapted(model, chosen, tried, before, after, len(folds), coverage, recalibrated)
+    fair = [
+        replace(model, status=with_status.status)
+        for model, with_status in zip(spans.unflattered, last.unflattered, strict=True)
+    ]
+    first, then = predict(base, in_order), _joined(map(predict, fair, held_out))
+    before = _scores(in_order, first)
+    if count_errors(in_order, then) >= count_errors(in_order, first):
+        spans, status = replace(spans, chosen=UNCHANGED), status and replace(status, chosen=UNCHANGED)
+        return Adapted(base, spans, status, before, before, knew, knew, coverage)
+
+    model = replace(last.model, trained_on=base.trained_on | fingerprints(note.text for note in notes))
+    predicted = _joined(map(predict, last.by_fold, contest.held_out))
+    if recalibrated := _can_calibrate(_joined(contest.held_out), predicted):
+        model = replace(model, calibration=fit_calibration(zip(last.by_fold, contest.held_out, strict=True)))
+    after = _scores(in_order, then)
+    return Adapted(model, spans, status, before, after, knew, knowledge(model), coverage, recalibrated)
 
 
-def split_into_folds(notes: Sequence[LabelledNote], seed: int = 0) -> list[list[int]]:
-    """Positions of notes. Copies of a text share a fold, as do a patient's notes, which repeat each other."""
-    groups = _related(notes)
-    random.Random(seed).shuffle(groups)
-    groups.sort(key=lambda group: not any(notes[i].spans for i in group))  # every fold gets some spans
-    with_spans = sum(any(notes[i].spans for i in group) for group in groups)
-    if with_spans < _FEWEST_FOLDS:
-        raise LvefError(
-            f"Cross-validation needs labelled spans in at least {_FEWEST_FOLDS} notes with different texts "
-            f"and patients; found {with_spans}. About 50 notes is a good start."
-        )
-    n_folds = min(FOLDS, with_spans)
-    return [sorted(_joined(groups[k::n_folds])) for k in range(n_folds)]
+def count_errors(notes: Sequence[LabelledNote], predicted: Sequence[Spans]) -> int:
+    """What a reviewer would have to correct: missed spans, extra ones, and wrong statuses."""
+    right, gold, found = count(notes, predicted).sum(0)
+    with_status, _, judged = _count_statuses(notes, predicted).sum(0)
+    return int(gold + found - 2 * right + judged - with_status)
 
 
-def _related(notes: Sequence[LabelledNote]) -> list[list[int]]:
-    """Groups of notes that are joined by a text or a patient."""
-    leaders = list(range(len(notes)))
-    first_with: dict[tuple[str, str], int] = {}
+def _adapt_spans(
+    contest: Contest, masked: Sequence[Masked], folds: list[list[int]], base: Model, seed: int
+) -> Outcome:
+    notes = [each.note for each in masked]
+    # Reading further would not help with a word that can't be learnt.
+    reader = covering_reader([each.note for each in masked if not each.hidden], base.reader)
+    decoys, bundled = make_decoys(notes, base.reader, seed), bundled_notes().to_train_on
+    origins = [*range(len(notes)), *decoys]  # a decoy is held out with its note
 
-    def leader(i: int) -> int:
-        while leaders[i] != i:
-            leaders[i] = i = leaders[leaders[i]]
-        return i
+    @cache
+    def methods(with_bundled: bool) -> Methods:
+        target = [*notes, *decoys.values(), *(bundled if with_bundled else ())]
+        return Methods((), target, Settings(seed=seed), replace(base, reader=reader))
 
-    for i, note in enumerate(notes):
-        ties = {"text": " ".join(note.text.lower().split()), "patient": note.meta.get("patient_id")}
-        for kind, value in ties.items():
-            if value not in (None, ""):
-                leaders[leader(i)] = leader(first_with.setdefault((kind, str(value)), i))
-    groups: dict[int, list[int]] = {}
-    for i in range(len(notes)):
-        groups.setdefault(leader(i), []).append(i)
-    return list(groups.values())
+    @cache
+    def without(fold: int | None, with_bundled: bool) -> Methods:
+        left_out = np.flatnonzero(np.isin(origins, [] if fold is None else folds[fold])).tolist()
+        return methods(with_bundled).on(set(range(len(origins) + len(bundled))) - set(left_out))
+
+    def train(candidate: Candidate, fold: int | None) -> Model:
+        if candidate == UNCHANGED:
+            return base
+        return without(fold, candidate == UNION).model(*(PRIOR if candidate == UNION else candidate))
+
+    return contest.run((c for c in _FOR_SPANS if c != PRIOR or isinstance(base.tagger, Tagger)), train, count)
+
+
+def _adapt_status(
+    contest: Contest, notes: Sequence[LabelledNote], folds: list[list[int]], spans: Outcome, seed: int
+) -> Outcome:
+    everything = [*notes, *bundled_notes().to_train_on]
+
+    @cache
+    def learner() -> StatusLearner:
+        assert spans.model.status
+        return StatusLearner(everything, spans.model.reader, spans.model.status, seed)
+
+    def train(candidate: Candidate, fold: int | None) -> Model:
+        model = spans.model if fold is None else spans.by_fold[fold]
+        if candidate == UNCHANGED:
+            return model
+        own = set(range(len(notes))) - set([] if fold is None else folds[fold])
+        bundled = range(len(notes), len(everything)) if candidate == UNION else ()
+        return replace(model, status=learner().fit({*own, *bundled}, doubting=own))
+
+    return contest.run(_FOR_STATUS, train, _count_statuses)
+
+
+def _count_statuses(notes: Sequence[LabelledNote], predicted: Sequence[Spans]) -> Counts:
+    """Of the values that were found and whose label has a status, so that F1 is the share that are right."""
+    counts = np.zeros((len(notes), 3), np.int64)
+    for row, note, spans in zip(counts, notes, predicted, strict=True):
+        gold = {(s["start"], s["end"], s["label"]): s["status"] for s in note.spans if "status" in s}
+        for span in spans:
+            if status := gold.get((span["start"], span["end"], span["label"])):
+                row += status == span["status"], 1, 1
+    return counts
+
+
+def _scores(notes: Sequence[LabelledNote], predicted: Sequence[Spans]) -> dict[str, Score]:
+    status = score(_count_statuses(notes, predicted))
+    return score_all(notes, predicted) | ({"status": status} if status.gold else {})
 
 
 def _can_calibrate(notes: Sequence[LabelledNote], predicted: Sequence[Spans]) -> bool:
     """Confidence covers status too. Fitted without statuses, or on few errors, it would be too high."""
-
-    def values(spans: Spans) -> set[tuple[Any, ...]]:
-        return {(s["start"], s["end"], s["label"], s["status"]) for s in spans if "status" in s}
-
-    right, _, found = count(notes, predicted, values).sum(0)
+    right = _count_statuses(notes, predicted)[:, 0].sum()
+    found = sum("status" in span for spans in predicted for span in spans)
     return values_have("status", notes) and bool(min(right, found - right) >= _FEWEST_TO_CALIBRATE)
 
 

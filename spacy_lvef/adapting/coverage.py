@@ -22,6 +22,7 @@ class Coverage:
     outside: list[Placed] = field(default_factory=list)  # of every cue window
     inside_a_word: list[Placed] = field(default_factory=list)  # starts or ends there
     impossible: list[Placed] = field(default_factory=list)  # a QUANT that is no possible LVEF
+    masked: list[Placed] = field(default_factory=list)  # has a word that is too rare to be learnt
 
 
 def spans_outside(note: LabelledNote, reader: Reader) -> list[dict[str, Any]]:

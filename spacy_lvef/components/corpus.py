@@ -27,13 +27,12 @@ def to_doc(note: LabelledNote, nlp: Language | Vocab) -> Doc:
 def from_doc(doc: Doc, id: str = "") -> LabelledNote:
     """The spans are `doc.spans["lvef"]`, or else `doc.spans["sc"]`, or else `doc.ents`.
 
-    `id` is for a Doc that has none. One may give its `id` and `domain` in `user_data`.
+    `id` is for a Doc that has none. One may give its `id`, `domain` and `patient_id` in `user_data`.
     """
     group = doc.spans.get(SPANS_KEY)
     attrs = {} if group is None else group.attrs
     meta = dict(attrs.get("meta", {}))
-    if "domain" in doc.user_data:
-        meta["domain"] = doc.user_data["domain"]
+    meta |= {key: doc.user_data[key] for key in ("domain", "patient_id") if key in doc.user_data}
     return LabelledNote(str(attrs.get("id") or doc.user_data.get("id", id)), doc.text, spans_of(doc), meta)
 
 

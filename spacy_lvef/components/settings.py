@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..clinical.settings import QUALITY_THRESHOLD
-from ..learning.settings import MiraSettings
+from ..learning.settings import MIN_PATIENTS, MiraSettings
 
 FILE_SETTINGS = ("model", "rules")
 
@@ -33,6 +33,7 @@ class ModelSettings(PipeSettings):
 class TaggerSettings(MiraSettings, PipeSettings):
     groups: list[str] | None = None  # None is the shipped model's
     domain_weights: dict[str, float] = field(default_factory=dict)
+    min_patients: int = MIN_PATIENTS  # 1 masks nothing, as in the paper
 
 
 @dataclass(frozen=True, kw_only=True)

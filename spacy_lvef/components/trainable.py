@@ -5,6 +5,7 @@ from dataclasses import fields, replace
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -15,10 +16,12 @@ from ..learning.settings import MiraSettings
 from ..model.bundle import Model
 from ..model.features import DEFAULT_GROUPS
 from ..model.fingerprints import fingerprints
+from ..model.masking import Masked, Masker
 from ..model.notes import LabelledNote
 from ..model.tagger import AnyTagger, Tagger
 from ..model.trainer import TARGET, Adaptation, Instance, LabelledSpan, Settings, Trainer
 from ..model.training import labels_of
+from ..text.tokens import Indices
 from .base import LvefPipe, with_files
 from .corpus import from_doc
 from .settings import TaggerSettings
@@ -36,6 +39,7 @@ class TaggerPipe(LvefPipe):
         groups = DEFAULT_GROUPS if settings.groups is None else tuple(settings.groups)
         learner = {field.name: getattr(settings, field.name) for field in fields(MiraSettings)}
         self.settings, self.domain_weights = Settings(groups, **learner), settings.domain_weights
+        self.min_patients = settings.min_patients
         super().__init__(nlp, name, settings)
 
     def first_model(self) -> Model:
@@ -54,6 +58,8 @@ class TaggerPipe(LvefPipe):
         self._trainer: Trainer | None = None
         self._numbers: dict[_Key, int] = {}  # the corpus's order, which spaCy's shuffling must not change
         self._instances: dict[_Key, list[Instance]] = {}
+        self._masker = Masker(self.model.reader, self.min_patients)
+        self._counted: set[tuple[_Key, str]] = set()  # with their patients
 
     def initialize(
         self, get_examples: GetExamples, *, nlp: Language | None = None, labels: Sequence[str] = ()
@@ -131,6 +137,10 @@ class TaggerPipe(LvefPipe):
             number = self._numbers.setdefault(_key(note), len(self._numbers) + 1)
             notes.append(replace(note, id=note.id or f"number {number}"))
             _check_no_overlap(notes[-1])
+        if new := {seen: note for note in notes if (seen := (_key(note), note.patient)) not in self._counted}:
+            self._counted.update(new)
+            self._masker.count(new.values())
+            self._instances.clear()  # a word that was rare may be so no longer
         return notes
 
     def _prepare(self, trainer: Trainer, notes: list[LabelledNote], docs: list[Doc]) -> None:
@@ -139,14 +149,23 @@ class TaggerPipe(LvefPipe):
         if not new:
             return
         keys, places = list(new), list(new.values())
-        texts, spans, domains = zip(*keys, strict=True)
+        texts, _, domains = zip(*keys, strict=True)
         self.extractor.model = replace(self.model, trained_on=self.model.trained_on | fingerprints(texts))
-        pos = self.pos_tags([docs[i] for i in places])
-        instances, uncovered = trainer.prepare(self.model.reader(texts), spans, domains, pos)
+        masked = [self._masker.mask(notes[i]) for i in places]
+        if pos := self.pos_tags([docs[i] for i in places]):
+            pos = [(_moved(starts, each), tags) for (starts, tags), each in zip(pos, masked, strict=True)]
+        passages, spans = self.model.reader([m.note.text for m in masked]), [m.note.offsets for m in masked]
+        instances, uncovered = trainer.prepare(passages, spans, domains, pos)
         self._instances |= {key: [] for key in keys}
         for instance in instances:
             self._instances[keys[instance.note]].append(instance)
-        for note, (start, end, label) in uncovered:
+        if hidden := sum(len(each.hidden) for each in masked):
+            logger.warning(
+                f"A word in {hidden} of the spans is in fewer than {self.min_patients} patients' notes. It could "
+                "be a name, so it isn't learnt. If it is your site's term, add it to the pipe's terms or rules."
+            )
+        for note, span in uncovered:
+            start, end, label = notes[places[note]].offsets[spans[note].index(span)]
             logger.warning(
                 f"Document {notes[places[note]].id}: no cue window covers the {label} at {start}-{end}, "
                 "so it can't be learnt or found. Add a cue or a term, or set cues to null."
@@ -157,6 +176,10 @@ def linear(tagger: AnyTagger) -> Tagger:
     if not isinstance(tagger, Tagger):
         raise LvefError("Training can't start from a LinInt model, which mixes two taggers. Use lvef_pred.")
     return tagger
+
+
+def _moved(starts: Indices, masked: Masked) -> Indices:
+    return np.array([masked.view.to_plain(start, start)[0] for start in starts.tolist()], np.intp)
 
 
 def _key(note: LabelledNote) -> _Key:

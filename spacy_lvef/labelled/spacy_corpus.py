@@ -24,7 +24,7 @@ def create_reader(domains: dict[str, str | None]) -> Callable[[Language], Iterat
             if path is None:
                 raise LvefError(f"A corpus has no path for its {domain} notes: set it under [paths].")
             for note in read_labelled(Path(path)):
-                reference = to_doc(replace(note, meta={"domain": domain}), nlp)
+                reference = to_doc(replace(note, meta={"domain": domain, "patient_id": note.patient}), nlp)
                 yield Example(nlp.make_doc(note.text), reference)
 
     return read

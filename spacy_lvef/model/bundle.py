@@ -143,13 +143,18 @@ def _store_status(status: StatusWeights, arrays: _Arrays) -> str | dict[str, Any
     """A model that learnt no status uses whichever is shipped when it is loaded."""
     if status.is_shipped:
         return SHIPPED_STATUS
-    return {"weights": _store_weights(status.weights, arrays), "rules": sorted(status.rules)}
+    return {
+        "weights": _store_weights(status.weights, arrays),
+        "rules": sorted(status.rules),
+        "doubted": sorted(status.doubted),
+    }
 
 
 def _restore_status(record: Any, arrays: _Arrays) -> StatusWeights | None:
     if record == SHIPPED_STATUS:
         return _shipped().status
-    return StatusWeights(_restore_weights(record["weights"], arrays), frozenset(record["rules"]))
+    weights, doubted = _restore_weights(record["weights"], arrays), frozenset(record.get("doubted", ()))
+    return StatusWeights(weights, frozenset(record["rules"]), doubted=doubted)
 
 
 def _store_tagger(tagger: AnyTagger, arrays: _Arrays) -> dict[str, Any]:

@@ -30,7 +30,7 @@ _ESCAPE = re.compile(r"\\.")
 _LONG_NUMBER = re.compile(r"(\d{5,})")
 _CAPITALIZED = r"[^\W\d_a-z][^\W\d_]*"
 _AFTER_A_TITLE = re.compile(rf"\b(?:Mrs?|Ms|Mx|Miss|Dr|Prof)\.? ({_CAPITALIZED})")
-_IN_A_NAME_FIELD = re.compile(rf"\b(?i:name|patient|pt|re) ?:\s+((?:{_CAPITALIZED},? ?){{1,3}}+)(?!:)")
+_IN_A_NAME_FIELD = re.compile(rf"\b(?i:name|patient|pt|re) ?:[ \t]*((?:{_CAPITALIZED}+(?!:),? ?){{1,3}})")
 _INITIALS = re.compile(r"(?<![^\s(])(?:[A-Z](?:['’]|\. ?)){1,3}\Z")
 _INSIDE_A_NAME = ("", "-", "'", "’")
 
@@ -70,10 +70,11 @@ class Masker:
                 for word in words:
                     self._patients[word.folded].add(note.patient)
             else:
-                self._all_unowned.add(copies := zlib.crc32(" ".join(_words_in([text])).encode()))
+                self._all_unowned.add(copies := _checksum(" ".join(text.lower().split())))
+                self._names.update(_words_in(_IN_A_NAME_FIELD.findall(text)))
                 for word in words:
                     self._unowned[word.folded].add(copies)
-            self._names.update(_words_in([*_AFTER_A_TITLE.findall(text), *_IN_A_NAME_FIELD.findall(text)]))
+            self._names.update(_words_in(_AFTER_A_TITLE.findall(text)))
             self._ordinary.update(word.folded for word in words if text[word.start].islower())
             self._ordinary.update(_words_in(note.text[start:end] for start, end, _ in note.offsets))
 
@@ -100,7 +101,7 @@ class Masker:
         return Masked(replace(note, text=view.text, spans=moved), view, hidden)
 
     def _is_rare(self, word: str, is_small: bool) -> bool:
-        """Notes without ids may be one patient's, so a word that looks like a name must be in more of them."""
+        """Notes without ids may be one patient's, so what looks like a name must be in more of them."""
         if word in self._names and not (is_small and word in self._ordinary):
             return True
         notes_each = 1.0
@@ -133,6 +134,10 @@ def _spelt_out_by(reader: Reader) -> set[str]:
 
 def _words_in(texts: Iterable[str]) -> list[str]:
     return _WORD.findall(" ".join(texts).casefold())
+
+
+def _checksum(text: str) -> int:
+    return zlib.crc32(text.encode("utf-8", "replace"))
 
 
 def _overlaps(place: tuple[int, int], others: Iterable[tuple[int, int]]) -> bool:
@@ -170,7 +175,7 @@ def _made_up(text: str, places: list[tuple[int, int]]) -> Iterator[tuple[int, in
     """A new word for each place, as unlikely to recur as a rare one. Only the rest of the text seeds them."""
     edges = [0, *(edge for place in places for edge in place), len(text)]
     rest = " ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
-    choose = random.Random(zlib.crc32(rest.encode("utf-8", "replace"))).choice
+    choose = random.Random(_checksum(rest)).choice
     for start, end in places:
         word = "".join(choose(letters) for letters in ("bcdfghjklmnprstvwz", "aeiou") * 3)
         if text[start].islower():

@@ -27,11 +27,15 @@ _Flags = NDArray[np.bool_]
 
 @dataclass(frozen=True)
 class StatusWeights:
-    """`rules` names those that the weights were trained with. The shipped ones are saved by reference."""
+    """`rules` names those that the weights were trained with. The shipped ones are saved by reference.
+
+    A site's labels contradict the `doubted` rules, which therefore neither bind nor rule a status out.
+    """
 
     weights: Weights
     rules: frozenset[str]
     is_shipped: bool = False
+    doubted: frozenset[str] = frozenset()
 
 
 class Decision(NamedTuple):
@@ -85,10 +89,12 @@ class Statuses:
         weights = status.weights
         scores = with_zero_tag(weights.score(self.features(status.rules)))
         scores += weights.transitions[0] + weights.transitions[:, 0]
-        scores[~self._allowed.T] = -np.inf
+        is_trusted = ~_is_known(self.passages.grammar, status.doubted)
+        allowed = self._answer(self.scopes & is_trusted[:, None])[2] if status.doubted else self._allowed
+        scores[~allowed.T] = -np.inf
         ranked = np.sort(scores)
         binds = self._meanings.is_binding | ~_is_known(self.passages.grammar, status.rules)
-        is_bound = binds[self._deciding] & (self._deciding != _NONE)
+        is_bound = (binds & is_trusted)[self._deciding] & (self._deciding != _NONE)
         statuses = np.where(is_bound, self.by_rules, scores.argmax(1))
         return Decision(statuses, ranked[:, -1] - ranked[:, -2], is_bound)
 
@@ -119,11 +125,15 @@ def _is_known(grammar: Grammar, known: Set[str]) -> _Flags:
     return np.array([rule.name in known for rule in scope_rules(grammar)])
 
 
-def train_status(features: Slots, statuses: Indices, seed: int = 0) -> Weights:
+def train_status(
+    features: Slots, statuses: Indices, seed: int = 0, start: Weights | None = None, passes: int = _PASSES
+) -> Weights:
     """Each value is a sequence of one."""
     mira = Mira(np.ones((len(STATUSES), len(STATUSES)), bool), _CAP, margin=1)
+    if start:
+        mira.start_from(start)
     random = np.random.default_rng(seed)
-    for _ in range(_PASSES):
+    for _ in range(passes):
         for i in random.permutation(len(statuses)):
             mira.learn(features[:, i : i + 1], statuses[i : i + 1])
     return mira.weights()

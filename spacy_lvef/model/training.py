@@ -7,6 +7,7 @@ import numpy as np
 from ..rules.meanings import STATUSES
 from ..rules.reader import Reader
 from ..rules.rulebook import our_rules
+from ..text.tokens import Indices
 from .notes import LabelledNote
 from .status import Statuses, StatusWeights, train_status
 
@@ -16,6 +17,12 @@ def labels_of(notes: Iterable[LabelledNote]) -> list[str]:
 
 
 def fit_status(notes: Sequence[LabelledNote], reader: Reader, seed: int = 0) -> StatusWeights:
+    (values, _, statuses), known = labelled_values(notes, reader), our_rules().names
+    return StatusWeights(train_status(values.features(known), statuses, seed), known)
+
+
+def labelled_values(notes: Sequence[LabelledNote], reader: Reader) -> tuple[Statuses, Indices, Indices]:
+    """The evidence on the values that have a status, and each one's note and status."""
     passages = reader([note.text for note in notes])
     table = [
         (i, span["start"], span["end"], STATUSES.index(span["status"]))
@@ -25,6 +32,5 @@ def fit_status(notes: Sequence[LabelledNote], reader: Reader, seed: int = 0) -> 
     ]
     numbers, starts, ends, statuses = np.array(sorted(table), np.intp).reshape(-1, 4).T
     firsts, stops = passages.cover(numbers, starts, ends)
-    covered, known = firsts < stops, our_rules().names
-    features = Statuses(passages, passages.items.of_token[firsts[covered]]).features(known)
-    return StatusWeights(train_status(features, statuses[covered], seed), known)
+    covered = firsts < stops
+    return Statuses(passages, passages.items.of_token[firsts[covered]]), numbers[covered], statuses[covered]

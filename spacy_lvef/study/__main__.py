@@ -48,6 +48,7 @@ def configure(configs: Path, pos: bool, output: Path) -> None:
     output.mkdir(parents=True, exist_ok=True)
     for method in METHODS:
         config = load_config(configs / f"{method}.cfg")
+        config["components"]["lvef"]["min_patients"] = 1  # the paper prunes nothing, and this text is public
         (with_pos(config) if pos else config).to_disk(output / f"{method}.cfg", interpolate=False)
 
 

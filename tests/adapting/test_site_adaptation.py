@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from spacy_lvef import LvefError
-from spacy_lvef.adapting.adaptation import UNCHANGED, adapt, split_into_folds
+from spacy_lvef.adapting.adaptation import adapt
+from spacy_lvef.adapting.folds import split_into_folds
 from spacy_lvef.labelled.files import read_labelled
 from spacy_lvef.labelled.formats.marks import from_marks
 from spacy_lvef.labelled.metrics import predict, score_all
@@ -99,10 +100,10 @@ def test_what_can_only_be_memorized_is_no_improvement():
         words[chosen] = f"{{F|{words[(chosen := letters.randrange(30))]}}}"
         notes.append(from_marks(f"{{E|EF}} {{N|{30 + i}%}}. " + " ".join(words)))
     adapted = adapt(notes * 2)  # each twice, which must not let one copy teach the other
-    assert adapted.chosen == UNCHANGED
+    assert not adapted.is_changed
     assert adapted.model is Model.load()
     assert adapted.after["LVSF"].recall == 0
-    assert max(score.recall for score in adapted.tried.values()) < 75
+    assert max(score.recall for score in adapted.spans.tried.values()) < 75
 
 
 def test_confidence_is_refitted_when_the_folds_have_enough_errors():
