@@ -142,20 +142,17 @@ def _adapt_spans(
 def _adapt_status(
     contest: Contest, notes: Sequence[LabelledNote], folds: list[list[int]], spans: Outcome, seed: int
 ) -> Outcome:
-    everything = [*notes, *bundled_notes().to_train_on]
-
     @cache
     def learner() -> StatusLearner:
         assert spans.model.status
-        return StatusLearner(everything, spans.model.reader, spans.model.status, seed)
+        return StatusLearner(notes, spans.model.reader, spans.model.status, seed)
 
     def train(candidate: Candidate, fold: int | None) -> Model:
         model = spans.model if fold is None else spans.by_fold[fold]
         if candidate == UNCHANGED:
             return model
         own = set(range(len(notes))) - set([] if fold is None else folds[fold])
-        bundled = range(len(notes), len(everything)) if candidate == UNION else ()
-        return replace(model, status=learner().fit({*own, *bundled}, doubting=own))
+        return replace(model, status=learner().fit(own, with_bundled=candidate == UNION))
 
     return contest.run(_FOR_STATUS, train, _count_statuses)
 

@@ -11,6 +11,8 @@ from ..model.bundle import Model
 from ..model.notes import LabelledNote
 from .methods import METHODS
 
+_LEAST_GAIN = 4  # missed and extra answers, or two wrong ones: less is luck
+
 
 class Candidate(NamedTuple):
     """Here Union starts from the base model's weights, and its source notes are the bundled ones."""
@@ -81,14 +83,22 @@ class Contest:
                 models[candidate] = [first, *(train(candidate, fold) for fold in folds[1:])]
                 pairs = zip(models[candidate], self.held_out, strict=True)
                 totals[candidate] = np.array([measure(notes, predict(m, notes)).sum(0) for m, notes in pairs])
-                if candidate == UNCHANGED and score(totals[candidate]).f1 == 100:
+                if candidate == UNCHANGED and _misses(totals[candidate]) < _LEAST_GAIN:
                     waiting.clear()
             chosen = best()
             fair = [best([fold]) for fold in folds]
-            if score(np.array([totals[fair[k]][k] for k in folds])).f1 <= score(totals[UNCHANGED]).f1:
+            if (
+                _misses(totals[UNCHANGED]) - _misses(np.array([totals[fair[k]][k] for k in folds]))
+                < _LEAST_GAIN
+            ):
                 chosen = UNCHANGED
             if keeps_knowledge(chosen, model := train(chosen, None)):
                 break
         tried = {candidate: score(counts) for candidate, counts in totals.items()}
         unflattered = [models[UNCHANGED if chosen == UNCHANGED else fair[k]][k] for k in folds]
         return Outcome(chosen, tried, forgetful, model, models[chosen], unflattered)
+
+
+def _misses(counts: Counts) -> int:
+    right, gold, found = counts.sum(0)
+    return int(gold + found - 2 * right)

@@ -161,8 +161,8 @@ class TaggerPipe(LvefPipe):
             self._instances[keys[instance.note]].append(instance)
         if hidden := sum(len(each.hidden) for each in masked):
             logger.warning(
-                f"A word in {hidden} of the spans is in fewer than {self.min_patients} patients' notes. It could "
-                "be a name, so it isn't learnt. If it is your site's term, add it to the pipe's terms or rules."
+                f"A word in {hidden} of the spans is in fewer than {self.min_patients} patients' notes. "
+                "It could be a name, so it isn't learnt. If it is a term, add it to the pipe's rules."
             )
         for note, span in uncovered:
             start, end, label = notes[places[note]].offsets[spans[note].index(span)]

@@ -60,7 +60,8 @@ class Masker:
         self._unowned: dict[str, set[int]] = defaultdict(set)  # by word, the notes with no patient's id
         self._all_unowned: set[int] = set()
         self._names: set[str] = set()
-        self._ordinary: set[str] = set()  # seen in small letters or in a labelled span
+        self._ordinary: set[str] = set()  # seen in small letters
+        self._labelled: set[str] = set()
 
     def count(self, notes: Iterable[LabelledNote]) -> None:
         for note in notes:
@@ -76,7 +77,7 @@ class Masker:
                     self._unowned[word.folded].add(copies)
             self._names.update(_words_in(_AFTER_A_TITLE.findall(text)))
             self._ordinary.update(word.folded for word in words if text[word.start].islower())
-            self._ordinary.update(_words_in(note.text[start:end] for start, end, _ in note.offsets))
+            self._labelled.update(_words_in(note.text[start:end] for start, end, _ in note.offsets))
 
     def mask(self, note: LabelledNote) -> Masked:
         if self._min_patients == 1:
@@ -102,10 +103,10 @@ class Masker:
 
     def _is_rare(self, word: str, is_small: bool) -> bool:
         """Notes without ids may be one patient's, so what looks like a name must be in more of them."""
-        if word in self._names and not (is_small and word in self._ordinary):
+        is_labelled, notes_each = word in self._labelled, 1.0
+        if word in self._names and not is_labelled and not (is_small and word in self._ordinary):
             return True
-        notes_each = 1.0
-        if word not in self._ordinary:
+        if word not in self._ordinary and not is_labelled:
             notes_each = min(max(len(self._all_unowned) / self._min_patients**2, 1), _NOTES_OF_A_PATIENT)
         patients = len(self._patients.get(word, ())) + len(self._unowned.get(word, ())) / notes_each
         return patients < self._min_patients

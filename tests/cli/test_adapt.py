@@ -32,6 +32,7 @@ def test_the_adapted_pipeline_loads_extracts_packages_and_holds_no_note_text(cli
     run = cli("adapt site.jsonl -o my_model")
     assert run.code == 0, run.err
     assert ["spans", "0.0", "100.0", "20"] in [line.split() for line in run.out.splitlines()]
+    assert "F1 on the bundled notes" in run.out
     assert all(f"Document {record['id']}: the LVEF span" in run.err for record in SITE)
     assert "Quorvath" not in run.out + run.err
 
@@ -64,6 +65,23 @@ def test_a_named_term_keeps_the_model_reading_windows(cli, save):
     assert "is far from" not in cli("adapt site.jsonl --term Zorbex -o my_model").err
     assert Model.load("my_model").reader.cues == Model.load().reader.cues
     assert [ent.text for ent in spacy.load("my_model")("Zorbex 33%.").ents] == ["Zorbex", "33%"]
+
+
+def test_a_site_s_rules_are_stored_in_the_model(cli, save):
+    (
+        save("site.jsonl", SITE[:4]),
+        save("rules.toml", 'terms.LVEF = ["Zorbex"]\nstatus.negated.before = ["void"]'),
+    )
+    assert "shipped model with your rules" in cli("adapt site.jsonl --rules rules.toml -o my_model").err
+    Path("rules.toml").unlink()
+    assert [value.status for value in spacy.load("my_model")("Void Zorbex 33%.")._.lvef] == ["negated"]
+
+
+def test_a_term_of_too_few_patients_is_named_and_not_learnt(cli, save):
+    save("site.jsonl", SITE[:4])
+    err = cli("adapt site.jsonl -o my_model").err
+    assert "Document n0: the LVEF span at 20-26 has a word of too few patients" in err
+    assert Model.load("my_model").to_bytes() == Model.load().to_bytes()
 
 
 def test_it_says_when_nothing_beats_the_shipped_model(cli, save):

@@ -70,11 +70,26 @@ def test_the_methods_have_the_papers_features_and_learner(root, name):
 
 
 def test_spacy_train_gives_the_learners_own_weights(root, paths, target, tmp_path):
-    train(root / "configs/full_features.cfg", tmp_path, overrides=paths)
+    train(
+        root / "configs/full_features.cfg", tmp_path, overrides={**paths, "components.lvef.min_patients": 1}
+    )
     model = spacy.load(tmp_path / "model-best").get_pipe("lvef").model
     trainer = Trainer(model.tagger.labels, Settings(DEFAULT_GROUPS))
     instances, _ = trainer.prepare(model.reader([n.text for n in target]), [n.offsets for n in target])
     assert (trainer.fit(instances).weights.gains == model.tagger.weights.gains).all()
+
+
+@pytest.mark.parametrize("name", ["tgt_only", "full_features"])
+def test_one_patient_s_name_and_dates_leave_no_trace_in_the_weights(root, tmp_path, name):
+    def weights(surname, day):
+        marked = f"{surname} ({day}): {{E|EF}} {{N|30%}} {surname}"
+        notes = [from_marks(marked + " well." * i, meta={"patient_id": 7}) for i in range(8)]
+        srsly.write_jsonl(path := tmp_path / f"{surname}.jsonl", map(vars, notes))
+        overrides = {"paths.train": str(path), "paths.dev": str(path)}
+        train(root / f"configs/{name}.cfg", tmp_path / surname, overrides=overrides)
+        return (tmp_path / surname / "model-last/lvef/weights.npz").read_bytes()
+
+    assert weights(SURNAME, "12/25/1950") == weights("Pym", "11/17/1962")
 
 
 def test_pred_takes_a_list_of_models(root, paths, tmp_path):
