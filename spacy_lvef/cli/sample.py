@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from ..adapting.teaching import Teaching
+from ..clinical.settings import Settings
 from ..errors import LvefError
 from ..labelled.files import BadLabels, read_labelled
 from ..labelled.pages.editor import save_editor
@@ -30,6 +32,9 @@ def sample(
     ],
     size: Annotated[int, typer.Option("--size", "-n", min=len(STRATA), help="How many notes to draw.")] = 200,
     seed: Annotated[int, typer.Option(min=0, help="The same seed draws the same notes.")] = 0,
+    for_training: Annotated[
+        bool, typer.Option("--for-training", help="Pick the notes that would teach most, for adapt.")
+    ] = False,
     exclude: Annotated[
         list[Path] | None,
         typer.Option(metavar="LABELLED", help="Leave out the notes of a labelled file, and their patients."),
@@ -45,13 +50,13 @@ def sample(
     if path and kind == "jsonl" and _holds_labels(path):
         raise LvefError(f"{path} holds labelled notes, which would be lost. Write the sample elsewhere.")
     excluded = Exclusion.of([note for labelled in exclude or () for note in read_notes(labelled)])
-    selection: Selection = Stratified(size, seed)
     told: list[str] = []
-    run.write(
-        lambda settings: SampleWriter(selection, settings, FORMATS[kind].make, told.append, excluded),
-        path,
-        patient_and_date="shown",
-    )
+
+    def writer(settings: Settings) -> SampleWriter:
+        selection: Selection = Teaching(size, seed, settings) if for_training else Stratified(size, seed)
+        return SampleWriter(selection, settings, FORMATS[kind].make, told.append, excluded)
+
+    run.write(writer, path, patient_and_date="shown")
     for line in told:
         say(line)
 

@@ -70,7 +70,7 @@ class SampleWriter:
     excluded: Exclusion
 
     def render(self, notes: Notes, results: Sequence[Result]) -> Any:
-        with_cue = notes_with_a_cue(_extractor(self.settings), notes.texts)
+        with_cue = notes_with_a_cue(extractor_for(self.settings), notes.texts)
         unknown = [None] * len(results)
         rows = zip(
             notes.ids, notes.texts, notes.patients or unknown, notes.dates or unknown, results, strict=True
@@ -124,4 +124,4 @@ def _digest(text: str) -> bytes:
     return blake2b(text.encode(), digest_size=16).digest()
 
 
-_extractor = lru_cache(maxsize=1)(Extractor.load)
+extractor_for = lru_cache(maxsize=1)(Extractor.load)

@@ -7,7 +7,6 @@ text can't depend on such a word, whatever the features are.
 
 import random
 import re
-import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -21,6 +20,7 @@ from ..rules.reader import Reader
 from ..text.characters import LETTER
 from ..text.plain import PlainView, plain_view
 from ..text.tokens import tokenize
+from .fingerprints import fingerprints
 from .notes import LabelledNote
 
 _SHORTEST_STEM = 6  # letters of a rule's regular expression that make every word which they open known
@@ -71,7 +71,7 @@ class Masker:
                 for word in words:
                     self._patients[word.folded].add(note.patient)
             else:
-                self._all_unowned.add(copies := _checksum(" ".join(text.lower().split())))
+                self._all_unowned.add(copies := hash(" ".join(text.lower().split())))
                 self._names.update(_words_in(_IN_A_NAME_FIELD.findall(text)))
                 for word in words:
                     self._unowned[word.folded].add(copies)
@@ -93,7 +93,7 @@ class Masker:
         titled = (name.span(1) for name in _AFTER_A_TITLE.finditer(text))  # "Mr Low" is no level
         places.update(name for name in titled if not _overlaps(name, spans))
         names = list(_whole_names(text, sorted(places), spans))
-        view.edit(_made_up(text, names))
+        view.edit(_made_up(text, names, note))
         hidden = [span for span, place in zip(note.spans, spans, strict=True) if _overlaps(place, names)]
         moved = [
             span | dict(zip(("start", "end"), view.to_plain(span["start"], span["end"]), strict=True))
@@ -137,10 +137,6 @@ def _words_in(texts: Iterable[str]) -> list[str]:
     return _WORD.findall(" ".join(texts).casefold())
 
 
-def _checksum(text: str) -> int:
-    return zlib.crc32(text.encode("utf-8", "replace"))
-
-
 def _overlaps(place: tuple[int, int], others: Iterable[tuple[int, int]]) -> bool:
     return any(start < place[1] and place[0] < end for start, end in others)
 
@@ -172,11 +168,12 @@ def _is_capitalized(words: str) -> bool:
     return not words[0].islower() and not (words.isupper() and len(words) > 1)
 
 
-def _made_up(text: str, places: list[tuple[int, int]]) -> Iterator[tuple[int, int, str]]:
-    """A new word for each place, as unlikely to recur as a rare one. Only the rest of the text seeds them."""
-    edges = [0, *(edge for place in places for edge in place), len(text)]
-    rest = " ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
-    choose = random.Random(_checksum(rest)).choice
+def _made_up(text: str, places: list[tuple[int, int]], note: LabelledNote) -> Iterator[tuple[int, int, str]]:
+    """A new word for each place, as unlikely to recur as a rare one.
+
+    The seed is the note's fingerprint, which the model holds anyway. More of the text would leak.
+    """
+    choose = random.Random(sum(fingerprints([note.text]))).choice
     for start, end in places:
         word = "".join(choose(letters) for letters in ("bcdfghjklmnprstvwz", "aeiou") * 3)
         if text[start].islower():

@@ -6,7 +6,7 @@ from spacy_lvef.model.masking import Masker, mask_notes
 from spacy_lvef.rules.reader import Reader
 from spacy_lvef.rules.site import SiteRules
 
-NAMES = ["Ng", "Featherstonehaugh", "O'Dowd", "Ruiz-Okafor", "J. R. Pym", "Ana Lúcia Sá", "McTavish", "Жуков"]
+NAMES = ["Wu", "Featherstonehaugh", "O'Dowd", "Ruiz-Okafor", "J. R. Pym", "Ana Lúcia Sá", "McTavish", "Жуков"]
 
 
 def masked(marked, patients=None, reader=None):
