@@ -1,7 +1,7 @@
 """Pick the notes that would teach a model most: `sample --for-training`.
 
 Each phrase that is or could be a span has some doubt, and words around it. A word is worth more the more
-doubt stands beside it in the export, so a common template outweighs an oddity. It is worth less for each
+doubt stands beside it in other notes, so a common template outweighs an oddity. It is worth less for each
 time that it was taught, by the bundled notes or by an earlier pick.
 """
 
@@ -31,6 +31,7 @@ from .bundled import bundled_notes
 _POOL = 3000  # notes that are kept for their doubt, and as many at random
 _OFFSETS = np.arange(-8, 5)[:, None]
 _LEAST_DOUBT = 0.1  # of any value: a site's template can be misread with confidence
+_LEAST_WORTH = 0.05  # of any word: a doubtful span teaches the other features too
 _FADING = 0.5  # what a word keeps of its worth each time it is taught, once that is often enough to learn it
 _SAME_PATIENT = 0.5  # what a note keeps of its worth for each pick of its patient
 _ALIKE = 0.8  # the share of their runs of three words that two notes have in common
@@ -100,12 +101,12 @@ class Teaching:
         patients: Counter[str] = Counter()
         picked: list[_Wording] = []
 
-        def worth(word: int) -> float:
-            return total[word] * _FADING ** max(taught[word] - MIN_PATIENTS, 0)
+        def worth(word: int, own_doubt: float) -> float:
+            return _LEAST_WORTH + (total[word] - own_doubt) * _FADING ** max(taught[word] - MIN_PATIENTS, 0)
 
         def entry(i: int) -> tuple[float, int]:
             _, _, doubts, note = pool[i]
-            gain = sum(doubt * worth(word) for word, doubt in doubts.items())
+            gain = sum(doubt * worth(word, doubt) for word, doubt in doubts.items())
             return -gain * _SAME_PATIENT ** patients[note.patient], i
 
         queue = sorted(map(entry, range(len(pool))))

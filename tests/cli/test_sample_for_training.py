@@ -3,9 +3,23 @@ from collections import Counter
 
 import pytest
 
-WORDS = (
-    "ankle cough fever fatigue nausea rash sleep weight appetite mood gait pulse vision hearing skin".split()
-)
+WORDS = [
+    "ankle",
+    "cough",
+    "fever",
+    "fatigue",
+    "nausea",
+    "rash",
+    "sleep",
+    "weight",
+    "appetite",
+    "mood",
+    "gait",
+    "pulse",
+    "vision",
+    "hearing",
+    "skin",
+]
 
 
 def note(kind, i, sentence):
