@@ -17,9 +17,10 @@ _WORDS_OF_A_HEADING = 5
 _FULL_DATE = re.compile(
     r"\b(?:\d\d?[/.-]\d\d?[/.-]\d{2,4}|\d{4}-\d\d-\d\d|(?:\d\d?[ -])?[A-Za-z]{3,9}[ -](?:\d\d?, )?\d{4})\b"
 )
+_ANY_DATE = re.compile(rf"{_FULL_DATE.pattern}|\b(?:\d\d?/)?(?:19|20)\d\d\b|\b\d\d?/\d\d?\b")
+_DIGIT = re.compile(r"\d")
 _ARRIVALS = (" presented", " presents", " admitted", " referred", " admission")
 _STORY, _PARAGRAPH = 3000, 500  # characters
-_NO_PUNCTUATION = str.maketrans(".,:;()", " " * 6)
 _TIME_WORD_LIST = """ago previous previously prior earlier before history known past last diagnosed had age
 presented presents admitted admission referred examination now today currently later discharge discharged
 repeat"""
@@ -80,8 +81,11 @@ def presentation_at(text: str) -> int:
 
 
 def last_time_word(text: str, offset: int) -> int:
-    words = text[max(offset - _PARAGRAPH, 0) : offset].lower().translate(_NO_PUNCTUATION).split()
-    return next((hash_of(word) for word in reversed(words) if word in _TIME_WORDS), 0)
+    before = text[max(offset - _PARAGRAPH, 0) : offset].lower()
+    for sign in ".,:;()":  # `translate` is slow beyond ASCII
+        before = before.replace(sign, " ")
+    word = next(filter(_TIME_WORDS.__contains__, reversed(before.split())), None)
+    return hash_of(word) if word else 0
 
 
 def header_day(text: str) -> date | None:
@@ -102,14 +106,19 @@ def age_code(day: date | None, latest: date | None) -> int:
 
 
 def _date_in(heading: Heading) -> str | None:
-    found = re.search(rf"{_FULL_DATE.pattern}|\b(?:\d\d?/)?(?:19|20)\d\d\b|\b\d\d?/\d\d?\b", heading.text)
+    found = _DIGIT.search(heading.text) and _ANY_DATE.search(heading.text)
     return found and found[0]
 
 
 @lru_cache(maxsize=4096)
 def _words(heading: str, reach: Reach) -> list[int]:
-    words = ("9" * len(word) if word.isdigit() else word for word in _WORD.findall(heading.lower()))
-    return [hash_of(word) + (reach << 32) for word in dict.fromkeys(words)][:_WORDS_OF_A_HEADING]
+    words: dict[str, int] = {}
+    for found in _WORD.finditer(heading.lower()):
+        word = "9" * len(found[0]) if found[0].isdigit() else found[0]
+        words[word] = hash_of(word) + (reach << 32)
+        if len(words) == _WORDS_OF_A_HEADING:
+            break
+    return list(words.values())
 
 
 def _padded(hashes: list[int], length: int) -> list[int]:

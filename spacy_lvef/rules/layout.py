@@ -18,23 +18,24 @@ class Layout:
 
     def __init__(self, grammar: Grammar) -> None:
         rules = grammar.book.of("layout")
-        self._by_heading = [rule for rule in rules if rule.heading]
+        self._by_reach = {
+            reach: [r for r in rules if r.heading and (reach in r.reaches or _closes(r, reach))]
+            for reach in Reach
+        }
         self._by_box = [rule for rule in rules if rule.box]
         self._by_note = [rule for rule in rules if rule.anywhere]
-        self._named: dict[str, tuple[Rule, ...]] = {}
+        self._named = lru_cache(_CACHED)(self._named_by)
         for rule in rules:
             with grammar.faults_of(rule.name):
                 grammar.mask(rule.on or "RESULT"), grammar.symbol(rule.kind or "WORD")
 
     def named_by(self, heading: Heading) -> tuple[Rule, ...]:
-        """The rules whose wording a heading has, wherever it stands."""
-        if (rules := self._named.get(heading.text)) is None:
-            if len(self._named) > _CACHED:
-                self._named.clear()
-            text = " ".join(heading.text.lower().split())
-            rules = tuple(rule for rule in self._by_heading if rule.heading_regex.search(text))
-            self._named[heading.text] = rules
-        return rules
+        """The rules whose wording a heading has, of those that matter where it stands."""
+        return self._named(heading.text, heading.reach)
+
+    def _named_by(self, heading: str, reach: Reach) -> tuple[Rule, ...]:
+        text = " ".join(heading.lower().split())
+        return tuple([rule for rule in self._by_reach[reach] if rule.heading_regex.search(text)])
 
     def rules_at(self, passages: Passages, item: int) -> Iterator[Rule]:
         """Those that hold at an item, nearest first.
@@ -49,12 +50,12 @@ class Layout:
         for heading in place.headings:
             if not (rules := self.named_by(heading)):
                 continue
+            is_open = heading.reach in _NEVER_CLOSED or not is_closed
             for rule in rules:
-                is_open = heading.reach in _NEVER_CLOSED or not is_closed or rule.is_sites
-                if is_open and heading.reach in rule.reaches and _fits(rule, passages, item, place.line):
+                holds = (is_open or rule.is_sites) and heading.reach in rule.reaches
+                if holds and _fits(rule, passages, item, place.line):
                     yield rule
-            if heading.reach not in _NEVER_CLOSED and any(rule.ends_sections for rule in rules):
-                is_closed = True
+                is_closed = is_closed or _closes(rule, heading.reach)
 
     def find_owners(self, passages: Passages) -> dict[int, Rule]:
         """The unqualified mentions that the structure gives to another chamber or organ."""
@@ -74,6 +75,10 @@ class Layout:
 @lru_cache(maxsize=8)
 def layout_of(grammar: Grammar) -> Layout:
     return Layout(grammar)
+
+
+def _closes(rule: Rule, reach: Reach) -> bool:
+    return rule.ends_sections and reach not in _NEVER_CLOSED
 
 
 def _fits(rule: Rule, passages: Passages, item: int, around: tuple[int, int]) -> bool:

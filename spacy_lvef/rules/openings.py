@@ -1,7 +1,8 @@
 """How a regular expression's matches can begin, so that it is tried only at the words that begin so."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 from re import _parser as parser  # type: ignore[attr-defined]  # the standard library has no public one
 from typing import Any
 
@@ -55,7 +56,26 @@ def _characters(operator: Any, operand: Any) -> set[str]:
     return set().union(*members) if all(members) else set()
 
 
-def trie_of(openings: set[str]) -> str:
-    """A test for a word's first two letters, by which `re` passes over most places at once."""
-    firsts, seconds = ("".join(sorted({opening[at] for opening in openings})) for at in (0, 1))
-    return rf"\b(?=[{firsts}][{seconds}])"
+def any_opening(openings: Iterable[str]) -> str:
+    """A pattern for the longest of them, with a choice of letters at each step."""
+    choices = []
+    for first, group in groupby(sorted(openings, reverse=True), lambda opening: opening[:1]):
+        step = {DIGIT: r"\d", WORD_END: r"(?![^\W_])"}.get(first, re.escape(first))
+        choices.append(first and step + any_opening(opening[1:] for opening in group))
+    return choices[0] if len(choices) == 1 else f"(?:{'|'.join(choices)})"
+
+
+def places_of(words: Iterable[str], text: str, start: int, end: int) -> list[int]:
+    """Where any of a few words starts, in order. `find` is many times faster than `re`."""
+    places = []
+    for word in words:
+        at = start - 1
+        while (at := text.find(word, at + 1, end)) >= 0:
+            places.append(at)
+    return sorted(places)
+
+
+def stems_of(source: str) -> list[str]:
+    """The fewest openings, for a pattern that opens with letters."""
+    stems = {opening.rstrip(WORD_END) for opening in openings_of(source)}
+    return [stem for stem in stems if not any(stem[:length] in stems for length in range(len(stem)))]

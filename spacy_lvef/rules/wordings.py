@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ..text.dates import is_date
-from .openings import opening_of, openings_of, trie_of
+from .openings import any_opening, opening_of, openings_of, places_of, stems_of
 from .rule import Rule
 from .rulebook import Rulebook
 
@@ -17,8 +17,8 @@ _CUES = """addendum another_event at_rest background baseline compared_with conc
 diagnosis_name introduction leaves_date measurements moves_on new_subject news not_its_own preliminary
 replaced reports_part reports_section set_apart with_stress"""
 _PART = re.compile(r"(?<!\(\?)<([A-Z_]+)>")
-_WORD = re.compile(r"[^\W_]+|[.;#\n]")
-_CACHED = 1 << 15
+_SIGNS = ".;#\n"  # a rule is tried at these, and at the start of a word
+_CACHED = 4096
 
 Offsets = tuple[int, int]
 
@@ -70,10 +70,12 @@ class Wordings(dict[str, re.Pattern[str]]):
         self._dated = [
             (rule, _compile(rule, source)) for rule, source in self._rules if rule.means == "dated"
         ]
-        labels = self["dated"].pattern
-        self._labels = re.compile(rf"{trie_of(openings_of(labels))}(?:{labels})\b")
+        self._labels = re.compile(rf"\b(?:{self['dated'].pattern})\b")
+        self._label_stems = stems_of(self._labels.pattern)
+        words = any_opening(opening for opening in self._by_opening if opening[:1].isalnum())
+        self._openings = re.compile(rf"(?<![^\W_]){words}|[{_SIGNS}]")
         self._tried_at = lru_cache(_CACHED)(self._opened_by)
-        self.of_heading = lru_cache(_CACHED >> 3)(self._of_heading)
+        self.of_heading = lru_cache(_CACHED)(self._of_heading)
 
     def __missing__(self, means: str) -> re.Pattern[str]:
         sources = [_compile(rule, source).pattern for rule, source in self._rules if rule.means == means]
@@ -83,9 +85,9 @@ class Wordings(dict[str, re.Pattern[str]]):
     def scan(self, text: str, start: int, end: int, cues: Cues | None = None) -> list[Mark]:
         """The marks between two offsets. The cues there are added to `cues`."""
         marks, tried_at, free = [], self._tried_at, start
-        for word in _WORD.finditer(text, start, end):
-            for regex, is_mark, meaning in tried_at(word[0]):
-                at = word.start()
+        for opening in self._openings.finditer(text[start:end]):
+            at = start + opening.start()
+            for regex, is_mark, meaning in tried_at(opening[0]):
                 if not is_mark:
                     if cues is not None and (found := regex.match(text, at, end)):
                         cues.setdefault(meaning[0], []).append(found.span())
@@ -97,12 +99,10 @@ class Wordings(dict[str, re.Pattern[str]]):
 
     def date_labels(self, text: str, start: int, end: int) -> Iterator[tuple[re.Match[str], int]]:
         """Each label that a study's date may follow, with its priority."""
-        for label in self._labels.finditer(text, start, end):
-            if not text[label.start() - 1 : label.start()].isalpha():
-                yield (
-                    label,
-                    next(rule.priority for rule, regex in self._dated if regex.match(text, label.start())),
-                )
+        for at in places_of(self._label_stems, text, start, end):
+            if at >= start and (label := self._labels.match(text, at, end)):
+                start = label.end()
+                yield label, next(rule.priority for rule, regex in self._dated if regex.match(text, at))
 
     def _holds(self, means: str, text: str, start: int, end: int) -> bool:
         """False for an impossible date, and for a study that is planned, denied or of another organ."""

@@ -2,10 +2,13 @@
 
 import re
 
-_BOX = re.compile(
-    r"(?P<ticked>\[[ _]{0,2}[xX*+✓✔√•][ _]{0,2}\]|\( ?[xX*✓•] ?\)|[☒☑✓✔✗✘■⊠◉]|_{1,3}[xX]_{1,3}|\|[xX]\||●)"
-    r"|\[[ _]{0,3}\]|\([ _]{0,3}\)|[☐□▢◻○❏◯]|\|_\|"
+_TICKED = (
+    *(r"\[[ _]{0,2}[xX*+✓✔√•][ _]{0,2}\]", r"\( ?[xX*✓•] ?\)", "__{0,2}[xX]_{1,3}", r"\|[xX]\|"),
+    *"☒☑✓✔✗✘■⊠◉●",
 )
+_EMPTY = (r"\[[ _]{0,3}\]", r"\([ _]{0,3}\)", r"\|_\|", *"☐□▢◻○❏◯")
+# Every choice opens with a plain character, so `re` leaps from one such character to the next.
+_BOX, _TICKED_BOX = re.compile("|".join(_TICKED + _EMPTY)), re.compile("|".join(_TICKED))
 _ANSWER = re.compile(r"\s*(?:yes|no|y|n|n/a|unknown)\b(?![ -][a-z])", re.IGNORECASE)
 _LAST_WORD_ANSWERS = re.compile(r"\b(?:yes|no|y|n)\W*$", re.IGNORECASE)
 _REACH = 200  # characters
@@ -22,6 +25,6 @@ def is_ticked(text: str, start: int, end: int, offset: int) -> bool | None:
     if opening and not opening.endswith((":", "?")) and not text[boxes[-1].end() : end].strip():
         after = next((box for box in boxes if box.start() > offset), None)
         is_answer = after and _LAST_WORD_ANSWERS.search(text, offset, after.start())
-        return None if is_answer or not after else bool(after["ticked"])
+        return None if is_answer or not after else bool(_TICKED_BOX.match(after[0]))
     before = next((box for box in reversed(boxes) if box.end() <= offset), None)
-    return None if not before or _ANSWER.match(text, before.end()) else bool(before["ticked"])
+    return None if not before or _ANSWER.match(text, before.end()) else bool(_TICKED_BOX.match(before[0]))

@@ -20,8 +20,10 @@ _LINE = re.compile(
     r"|(?:\[.{0,3}\]|\(.?\)|[☐☒☑□]) *)?"
     r"(?:(?P<label>[^\W_][^:%\n]{0,60}?) ?:(?!\d\d\b(?![%-])))?"
 )
+_LONGEST_LABEL = 49
 _LABEL = re.compile(
-    r"(?:(?<=[.;,] )|(?<=  )|(?<=\t))([^\W\d_](?:[^:.;,%\s]| (?! )){0,48}):(?!\d\d\b(?![%-]))"
+    r"[ \t](?:(?<=[.;, ] )|(?<=\t))"
+    rf"([^\W\d_](?:[^:.;,%\s]| (?! )){{0,{_LONGEST_LABEL - 1}}}+):(?!\d\d\b(?![%-]))"
 )
 _TITLE = re.compile(r"\s{0,200}((?:[^\n]{1,100}(?:\n\s{0,40}|\Z)){1,3}|[^\n.]{0,80})")
 _FIGURE = re.compile(r".\d(?![dD]\b)")
@@ -124,9 +126,9 @@ class Structure:
         own = line.label if line.label and line.label.start + len(line.label.text) < offset else None
         first = max(own.start + len(own.text) + 1 if own else line.start, offset - _LABEL_REACH)
         labels = [own] if own else []
-        if self.text.find(":", first, offset) >= 0:
-            found = _LABEL.finditer(self.text, first, offset)
-            labels += [Heading(label[1], Reach.LINE, label.start()) for label in found]
+        if (colon := self.text.find(":", first, offset)) >= 0:
+            found = _LABEL.finditer(self.text, max(first, colon - _LONGEST_LABEL) - 1, offset)
+            labels += [Heading(label[1], Reach.LINE, label.start(1)) for label in found]
         return labels[::-1]
 
     def _read_block(self, number: int) -> _Block:

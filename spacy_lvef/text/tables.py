@@ -9,7 +9,7 @@ from .dates import MONTHS
 
 LONGEST_ROW = 300  # characters
 # Typists put two spaces after a sentence or a colon, so those part no cells.
-GAP = re.compile(r"[\t|│]|(?<=[^\s.:,;?])  +(?=\S)|(?<=\S)   +(?=\S)")
+GAP = re.compile(r"\t|\||│|  (?:(?<=[^\s.:,;?]..)|(?<=\S..) ) *+(?=\S)")
 _SPACED_CELL = re.compile(r"\S+(?:(?: |(?<=[.:,;?])  )\S+)*")
 _DELIMITED_CELL = re.compile(r" *([^\t|│]*?) *(?:[\t|│]|$)")
 _RULING = re.compile(r"[-=_+|│─:~*\s]+")

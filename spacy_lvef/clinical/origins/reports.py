@@ -16,7 +16,8 @@ _STUDY_DATE, _RESULT_DATE = 3, 2  # the priorities of the labels that show a rep
 _LINE = re.compile(r"\S[^\n]*")
 _PHRASE = re.compile(r"(?:[^\n.:%]|[.:](?=\d)){0,120}")
 _STRESS_TEST = re.compile("stress|dobutamine|exercise|perfusion")
-_SENTENCE = re.compile(r"(?:[a-z]+,? ){4}[a-z]{3,}\.(?!\S)")
+# Five words and a full stop, read backwards so that it is tried only at a stop.
+_SENTENCE_BACKWARDS = re.compile(r"\.(?<!\S\.)[a-z]{3,}(?: ,?[a-z]+){4}")
 
 
 class _Label(NamedTuple):
@@ -165,7 +166,7 @@ class Reports:
             if title := self._titled(line, opens_note=not number):
                 last = min(line.end(), line.start() + 80)
                 return None if self.wordings["clinics_title"].search(self.text, 0, last) else title
-            if _SENTENCE.search(line[0]):
+            if _SENTENCE_BACKWARDS.search(line[0][::-1]):
                 break
         return None
 
