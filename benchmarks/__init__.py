@@ -1,1 +1,1 @@
-"""Time every interface beside its peers: `python -m benchmarks --help`. See docs/speed.md."""
+"""Time the package beside its peers: `python -m benchmarks --help`. See docs/speed.md."""

@@ -7,7 +7,6 @@ import re
 import sys
 from dataclasses import asdict
 from importlib.metadata import version
-from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
@@ -16,12 +15,15 @@ from typing import Annotated, Any
 import srsly
 import typer
 
+from spacy_lvef.errors import LvefError
+
 from . import corpus as corpora
 from . import report
-from .bench import ROOT, Bench, Timing
+from .bench import Bench, Timing
+from .corpus import ROOT
 from .sections import SECTIONS
 
-_REAL_CORPUS = ROOT.parent / "shared/corpus"
+_JOINED = ROOT / "output/real"
 
 
 def main(
@@ -30,21 +32,26 @@ def main(
     ] = None,
     quick: Annotated[bool, typer.Option("--quick", help="Tiny inputs, to see that everything runs.")] = False,
     corpus: Annotated[
-        Path, typer.Option(help="The real corpus's folder. If there is none, assets/corpus is used.")
-    ] = _REAL_CORPUS,
+        Path | None,
+        typer.Option(
+            exists=True,
+            file_okay=False,
+            help="The folder that join-real wrote. The default is output/real, or without it assets/corpus.",
+        ),
+    ] = None,
     leave_out: Annotated[
         list[str] | None, typer.Option(metavar="WORD", help="Skip the rows with this word in their name.")
     ] = None,
-    output: Annotated[Path, typer.Option(help="For timings and the peers' environments.")] = ROOT
+    output: Annotated[Path, typer.Option(help="For the timings, and medspaCy's environment.")] = ROOT
     / "output/speed",
     page: Annotated[
         Path | None, typer.Option(help="Rewrite the tables of this page, and images/speed.png beside it.")
     ] = None,
 ) -> None:
-    """Time spacy-lvef's interfaces beside its peers, and print the tables."""
+    """Time spacy-lvef beside its peers, and print the tables."""
     if unknown := set(sections or ()) - set(SECTIONS):
         raise typer.BadParameter(f"{min(unknown)!r} is not one of {', '.join(SECTIONS)}.")
-    notes = corpora.real(corpus) if corpus.is_dir() else corpora.model_written(ROOT / "assets/corpus")
+    notes = corpora.real(corpus or _JOINED) if corpus or _JOINED.is_dir() else corpora.model_written()
     setting = f"{'A quick run' if quick else 'Measured'} on {notes.name}, with {_machine()}."
     print(setting, file=sys.stderr)
     compileall.compile_dir(ROOT / "spacy_lvef", quiet=1)  # as pip does, or cold runs may time the compiler
@@ -66,13 +73,11 @@ def main(
         for name, rows in timings.items()
     }
     blocks = {"setting": setting, **report.tables(results)}
-    print("\n\n".join(f"## {name.title()}\n\n{block}" for name, block in blocks.items()))
+    print(*blocks.values(), sep="\n\n")
     if page:
         page.write_text(report.fill(page.read_text("utf-8"), blocks), "utf-8")
-    if {"engine", "peers"} <= set(results) and find_spec("matplotlib"):
-        report.plot(results, page.parent / "images/speed.png" if page else file.with_suffix(".png"))
-    else:
-        print("No plot: it needs matplotlib and the sections 'engine' and 'peers'.", file=sys.stderr)
+        if "peers" in blocks:
+            report.plot(results, page.parent / "images/speed.png")
 
 
 def _machine() -> str:
@@ -89,4 +94,7 @@ def _machine() -> str:
 if __name__ == "__main__":
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.command()(main)
-    app()
+    try:
+        app()
+    except (LvefError, OSError) as error:
+        sys.exit(f"Error: {error}")

@@ -1,37 +1,81 @@
-"""Input files for the command line, written as pandas writes them by default."""
+"""Notes written out as the exports that the command line reads."""
 
-from copy import copy
-from functools import cache
+from base64 import b64encode
+from collections.abc import Iterable, Iterator
+from datetime import date, timedelta
 from pathlib import Path
+from random import Random
+from typing import NamedTuple
 
-from .bench import Bench, require
+import orjson
 
-NEEDS = {"parquet": ["pyarrow"], "xlsx": ["openpyxl"]}
+from .resavers import hl7
+from .workload import Workload
+
+QUERY = "SELECT id, patient_id, note_date, text FROM notes"
 _NOTES_PER_PATIENT = 10
 
 
-@cache
-def notes_file(bench: Bench, workload: str, notes: int, format: str) -> tuple[Path, float]:
-    """The file, or for "txt" a folder of them, and the megabytes of text in it."""
-    require("pandas", *NEEDS.get(format, ()))
-    import pandas
+class Row(NamedTuple):
+    id: str
+    patient_id: str
+    note_date: date
+    text: str
 
-    texts, path = copy(bench.workload(workload)), bench.scratch / f"{workload}{notes}.{format}"
-    frame = pandas.DataFrame({"id": range(notes), "text": list(texts.take(notes))})
-    frame["patient_id"] = frame["id"] // _NOTES_PER_PATIENT
-    frame["note_date"] = "2024-03-1" + (frame["id"] % _NOTES_PER_PATIENT).astype(str)
-    match format:
-        case "txt":
-            (path := path.with_suffix("")).mkdir()
-            for number, text in enumerate(frame["text"]):
-                (path / f"{number}.txt").write_bytes(text.encode())
-        case "jsonl":
-            frame.to_json(path, orient="records", lines=True)
-        case "csv" | "csv.gz" | "tsv":
-            packing = {"method": "gzip", "compresslevel": 1} if format == "csv.gz" else None
-            frame.to_csv(path, index=False, sep="\t" if format == "tsv" else ",", compression=packing)
-        case "parquet":
-            frame.to_parquet(path)
-        case "xlsx":
-            frame.to_excel(path, index=False)
-    return path, texts.megabytes
+
+def rows(workload: Workload, notes: int) -> Iterator[Row]:
+    """In no order of patients or dates, as most exports are."""
+    draw = Random(0)
+    for number, text in enumerate(workload.take(notes)):
+        patient, day = draw.randrange(1 + notes // _NOTES_PER_PATIENT), timedelta(draw.randrange(3000))
+        yield Row(f"n{number}", f"p{patient}", date(2016, 1, 1) + day, text)
+
+
+def write_file(notes: Iterable[Row], path: Path) -> str:
+    """In the format of the path's extension. Gives the input's name."""
+    encode = {".jsonl": _json_line, ".ndjson": _document_reference, ".hl7": _result_message}[path.suffix]
+    with path.open("wb") as file:
+        file.writelines(map(encode, notes))
+    return str(path)
+
+
+def write_table(notes: Iterable[Row], url: str) -> str:
+    import psycopg
+
+    with psycopg.connect(url) as connection:
+        connection.execute("CREATE TABLE notes (id text, patient_id text, note_date date, text text)")
+        with connection.cursor().copy("COPY notes FROM STDIN") as copy:
+            for note in notes:
+                copy.write_row(note)
+    return url
+
+
+def _json_line(note: Row) -> bytes:
+    return orjson.dumps(note._asdict(), option=orjson.OPT_APPEND_NEWLINE)
+
+
+def _document_reference(note: Row) -> bytes:
+    attachment = {"contentType": "text/plain", "data": b64encode(note.text.encode()).decode()}
+    resource = {
+        "resourceType": "DocumentReference",
+        "id": note.id,
+        "meta": {"versionId": "1", "lastUpdated": f"{note.note_date}T18:00:00Z"},
+        "status": "current",
+        "type": {"coding": [{"system": "http://loinc.org", "code": "11506-3", "display": "Progress note"}]},
+        "subject": {"reference": f"Patient/{note.patient_id}"},
+        "date": f"{note.note_date}T12:00:00Z",
+        "content": [{"attachment": attachment}],
+    }
+    return orjson.dumps(resource, option=orjson.OPT_APPEND_NEWLINE)
+
+
+def _result_message(note: Row) -> bytes:
+    """An ORU with one OBX for each line of the note."""
+    time, lines = f"{note.note_date:%Y%m%d}1200", enumerate(note.text.split("\n"), 1)
+    segments = [
+        f"MSH|^~\\&|EHR|SITE|LVEF|SITE|{time}||ORU^R01|{note.id}|P|2.5.1",
+        f"PID|1||{note.patient_id}^^^SITE^MR",
+        f"OBR|1||{note.id}|11506-3^Progress note^LN|||{time}{'|' * 18}F",
+        *(f"OBX|{number}|TX|11506-3^Progress note^LN||{hl7(line)}||||||F" for number, line in lines),
+    ]
+    return ("\r".join(segments) + "\r\n").encode()

@@ -1,117 +1,73 @@
-"""The timings as Markdown tables, with the targets met or missed, and as a plot."""
+"""The timings as Markdown tables and as a plot."""
 
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterator
 from pathlib import Path
-from statistics import median
 from typing import NamedTuple
 
+from matplotlib.figure import Figure
+from matplotlib.ticker import StrMethodFormatter
+
+from spacy_lvef.study.report import table
+
+from . import sections as named
 from .bench import Timing, Timings
-from .sections import BLANK, BLANK_CALL, CALL, CRFSUITE, EXTRACT, IMPORT, NER, OURS, PIPE, REGEX, TEXT_COMMAND
 
 Results = dict[str, Timings]  # by section
 
 
-class Target(NamedTuple):
-    """Two rows' ratio of speeds, which must reach `bound`, or else of times, which must not pass it."""
+class Ratio(NamedTuple):
+    """Of two systems' speeds on one input, or else of their times."""
 
-    name: str
     section: str
-    column: str
     ours: str
+    given: str
     other: str
-    bound: float
     of_speed: bool = True
 
-    def verdict(self, results: Results) -> list[str]:
-        sign, kind = ("≥", "speed") if self.of_speed else ("≤", "time")
-        cells = [self.name, f"{sign} {self.bound}× the {kind}"]
-        if self.section not in results:
-            return [*cells, "", "not run"]
-        ours, other = (results[self.section][row][self.column] for row in (self.ours, self.other))
+    def cells(self, results: Results) -> list[str]:
+        ours, other = (results[self.section][system][self.given] for system in (self.ours, self.other))
         if reason := ours.skipped or other.skipped:
-            return [*cells, "", f"skipped: {reason}"]
-        ratio = ours.speed / other.speed if self.of_speed else ours.seconds / other.seconds
-        is_met = ratio >= self.bound if self.of_speed else ratio <= self.bound
-        return [*cells, f"{_figure(ratio)}×", "met" if is_met else "**missed**"]
+            return [self.ours, self.given, "", self.other, "", f"skipped: {reason}"]
+        given = f"{ours.notes:,} {self.given}" if ours.peak else self.given
+        ratio = other.seconds / ours.seconds if self.of_speed else ours.seconds / other.seconds
+        verdict = f"{ratio:.2f}× the {'speed' if self.of_speed else 'time'}"
+        return [self.ours, given, self._cost(ours), self.other, self._cost(other), verdict]
 
-
-TARGETS = [
-    Target("`extract` against one regex, mixed notes", "engine", "mixed", EXTRACT, REGEX, 2),
-    Target("`extract` against one regex, dense notes", "engine", "dense", EXTRACT, REGEX, 0.35),
-    *(
-        Target(f"{PIPE} against {BLANK}, {w} notes", "engine", w, PIPE, BLANK, 0.8)
-        for w in ("mixed", "dense")
-    ),
-    Target(f"One {CALL} call against {BLANK}, dense note", "one", "warm", CALL, BLANK_CALL, 2, False),
-    *(
-        Target(f"Command on 1 GB of {format}, {words}", "gigabyte", "all", f"{format}, {ours}", other, bound)
-        for format in ("JSONL", "Parquet")
-        for words, ours, other, bound in (
-            ("against `extract`", "one worker", EXTRACT, 0.5),
-            ("two workers against one", "two workers", f"{format}, one worker", 1.6),
+    def _cost(self, timing: Timing) -> str:
+        if timing.peak:
+            return f"{_figure(timing.seconds)} s, {timing.peak:,.0f} MB"
+        if self.ours == named.ADAPT:
+            return f"{_figure(timing.seconds)} s"
+        return (
+            f"{_rate(timing)}/s" if self.of_speed else f"{_figure(1000 * timing.seconds / timing.notes)} ms"
         )
-    ),
-    Target(f"Command on one note against {IMPORT}", "one", "cold", TEXT_COMMAND, IMPORT, 0.5, False),
-    Target("Ten training passes against CRFsuite's", "peers", "training", OURS, CRFSUITE, 2, False),
-    Target("Ten training passes against `ner` to its best score", "peers", "training", OURS, NER, 0.1, False),
+
+
+RATIOS = [
+    *(Ratio("engine", named.EXTRACT, notes, named.REGEX) for notes in ("mixed", "dense", "cluttered")),
+    *(Ratio("engine", form, notes, named.EXTRACT) for form in named.MARKUP for notes in ("mixed", "dense")),
+    Ratio("engine", named.PANDAS, "mixed", named.EXTRACT),
+    *(Ratio("engine", named.PIPE, notes, named.BLANK) for notes in ("dense", "short")),
+    Ratio("engine", named.CALL, "dense", named.BLANK_CALL, of_speed=False),
+    Ratio("million", named.TIMELINE, "mixed", named.COMMAND),
+    Ratio("adapt", named.ADAPT, "labelled", named.TRAINING, of_speed=False),
 ]
 
 
 def tables(results: Results) -> dict[str, str]:
-    """By name. A section that has not run has no table."""
-    readers = {name: row for name, row in _systems(results).items() if "mixed" in row}
-    trainers = {name: row for name, row in results.get("peers", {}).items() if "training" in row}
-    size = {"Notes": _of("all", lambda t: f"{t.notes:,}"), "Time": _of("all", _time)}
-    speed, peak = {"MB/s": _of("all", lambda t: _figure(t.speed))}, {"Peak MB": _peak}
-    layouts: dict[str, tuple[Timings, dict[str, _Cell]]] = {
-        "peers": (
-            readers,
-            {
-                **{f"{w.title()}, MB/s": _of(w, _speed) for w in ("mixed", "dense")},
-                "Mixed, cold": _of("mixed", lambda t: _figure(t.megabytes / median(t.first))),
-                **peak,
-                **{
-                    f"{m.title()} F1, {test}": _f1(test, m)
-                    for m in ("readings", "spans")
-                    for test in _tests(results)
-                },
-            },
-        ),
-        "learners": (
-            {name: {"training": row["training"]} for name, row in trainers.items()},
-            {"Time": _of("training", _time), **peak, "Remark": _of("training", lambda t: t.remark)},
-        ),
-        "one": (
-            results.get("one", {}),
-            {"Whole process": _of("cold", _time), "A later call": _of("warm", _time), **peak},
-        ),
-        "thousand": (
-            results.get("thousand", {}),
-            {
-                "Cold": _of("all", lambda t: _time(t, t.first or t.processes)),
-                "Warm": _of("all", lambda t: _time(t) if t.later else ""),
-                **speed,
-                **peak,
-            },
-        ),
-        **{name: (results.get(name, {}), size | speed | peak) for name in ("million", "gigabyte")},
-        "training": (results.get("training", {}), size | peak),
-        "length": (
-            results.get("length", {}),
-            {
-                "A quarter": _of("quarter", _time),
-                "The whole": _of("whole", _time),
-                "Ratio": lambda row: f"{row['whole'].seconds / row['quarter'].seconds:.1f}",
-                **peak,
-            },
-        ),
-    }
-    verdicts = [target.verdict(results) for target in TARGETS]
-    return {"targets": _markdown(["Target", "Needs", "Measured", "Result"], verdicts)} | {
-        name: _table(rows, columns) for name, (rows, columns) in layouts.items() if rows
-    }
+    """By name. What has not been run is left out."""
+    blocks = {}
+    if rows := [ratio.cells(results) for ratio in RATIOS if ratio.section in results]:
+        blocks["ratios"] = table(["", "Notes", "Ours", "Beside", "Theirs", "Ratio"], rows)
+    if "inputs" in results:
+        header = ["Notes a second", "Library", "It alone", "Our reader", "Ratio", named.COMMAND]
+        blocks["inputs"] = table(header, _inputs(results["inputs"]))
+    if {"engine", "peers"} <= set(results):
+        tests = [f"F1, `{test}`" for test in results["engine"][named.EXTRACT]["scores"].scores]
+        blocks["peers"] = table(["", "Mixed, MB/s", *tests], _peers(results, len(tests)))
+    return blocks
 
 
 def fill(page: str, blocks: dict[str, str]) -> str:
@@ -125,87 +81,51 @@ def fill(page: str, blocks: dict[str, str]) -> str:
 
 
 def plot(results: Results, path: Path) -> None:
-    from matplotlib.figure import Figure
-    from matplotlib.ticker import StrMethodFormatter
-
-    systems = {
-        name: row for name, row in _systems(results).items() if "accuracy" in row and not _skipped(row)
-    }
-    figure, tests = Figure(figsize=(10, 4.6), layout="constrained"), _tests(results)
-    panels = figure.subplots(1, len(tests), sharey=True, squeeze=False)[0]
+    systems = [(name, speed, scores) for name, speed, scores in _scored(results) if scores]
+    figure, tests = Figure(figsize=(10, 3.8), layout="constrained"), systems[0][2]
+    panels = figure.subplots(1, len(tests), sharex=True, sharey=True)
     for axes, test in zip(panels, tests, strict=True):
-        for (name, row), marker in zip(systems.items(), "*sP^DovX<", strict=False):
-            colour = "#0072B2" if name in (EXTRACT, PIPE, OURS) else "#D55E00"
-            point = row["mixed"].speed, row["accuracy"].scores[test]["readings"]
-            size = 14 if name == EXTRACT else 8
+        for (name, speed, scores), marker in zip(systems, "*sP^D", strict=False):
+            colour, size = ("#0072B2", 14) if name == named.EXTRACT else ("#D55E00", 8)
+            point = speed.megabytes / speed.seconds, scores[test]
             axes.plot(*point, marker, color=colour, markersize=size, label=name.replace("`", ""))
         axes.set(xscale="log", xlabel="MB/s on mixed notes, one core", title=f"Scored on {test}")
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(alpha=0.25)
     panels[0].set_ylabel("F1 of each note's LVEF readings")
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=4, frameon=False)
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=5, frameon=False)
     figure.savefig(path, dpi=110)
 
 
-_Row = dict[str, Timing]
-_Cell = Callable[[_Row], str]
+def _inputs(timings: Timings) -> Iterator[list[str]]:
+    for kind, library in named.LIBRARIES.items():
+        theirs, ours, command = (timings[system][kind] for system in (library, named.READER, named.COMMAND))
+        if reason := theirs.skipped or ours.skipped or command.skipped:
+            yield [kind, library, "", "", f"skipped: {reason}", ""]
+        else:
+            ratio = f"{theirs.seconds / ours.seconds:.2f}×"
+            yield [kind, library, _rate(theirs), _rate(ours), ratio, _rate(command)]
 
 
-def _systems(results: Results) -> Timings:
-    return results.get("engine", {}) | results.get("peers", {})
+def _peers(results: Results, tests: int) -> Iterator[list[str]]:
+    for name, speed, scores in _scored(results):
+        if speed.skipped:
+            yield [name, f"skipped: {speed.skipped}", *[""] * tests]
+        else:
+            yield [name, _figure(speed.megabytes / speed.seconds), *(f"{f1:.1f}" for f1 in scores.values())]
 
 
-def _tests(results: Results) -> list[str]:
-    timings = (timing for row in _systems(results).values() for timing in row.values())
-    return list(dict.fromkeys(test for timing in timings for test in timing.scores))
+def _scored(results: Results) -> Iterator[tuple[str, Timing, dict[str, float]]]:
+    systems = results["engine"] | results["peers"]
+    return ((name, row["mixed"], row["scores"].scores) for name, row in systems.items() if "scores" in row)
 
 
-def _table(rows: Timings, columns: dict[str, _Cell]) -> str:
-    def cells(row: _Row) -> list[str]:
-        if reason := _skipped(row):
-            return [f"skipped: {reason}", *[""] * (len(columns) - 1)]
-        return [cell(row) for cell in columns.values()]
-
-    return _markdown(["", *columns], ([name, *cells(row)] for name, row in rows.items()))
-
-
-def _markdown(header: list[str], rows: Iterable[list[str]]) -> str:
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, ["---"] * len(header), *rows))
-
-
-def _skipped(row: _Row) -> str:
-    return max(timing.skipped for timing in row.values())
-
-
-def _of(column: str, show: Callable[[Timing], str]) -> _Cell:
-    return lambda row: show(row[column]) if column in row else ""
-
-
-def _f1(test: str, measure: str) -> _Cell:
-    return _of("accuracy", lambda t: f"{t.scores[test][measure]:.1f}" if measure in t.scores[test] else "")
-
-
-def _peak(row: _Row) -> str:
-    timed = (timing for column, timing in row.items() if column in ("mixed", "dense") or "mixed" not in row)
-    return f"{max(timing.peak for timing in timed):,.0f}"
-
-
-def _time(timing: Timing, repeats: Sequence[float] = ()) -> str:
-    seconds = median(repeats := repeats or timing.repeats)
-    return (f"{_figure(seconds)} s" if seconds >= 1 else f"{_figure(1000 * seconds)} ms") + _spread(repeats)
-
-
-def _speed(timing: Timing) -> str:
-    return _figure(timing.speed) + _spread(timing.repeats)
-
-
-def _spread(repeats: Sequence[float]) -> str:
-    """The median distance from the median."""
-    middle = median(repeats)
-    return f" ±{median(abs(each - middle) for each in repeats) / middle:.0%}" if len(repeats) > 1 else ""
+def _rate(timing: Timing) -> str:
+    return _figure(timing.notes / timing.seconds)
 
 
 def _figure(number: float) -> str:
-    """Three digits or more, and no exponent."""
-    return f"{number:,.{max(2 - math.floor(math.log10(number)), 0)}f}"
+    """Three significant digits, and no exponent."""
+    places = 2 - math.floor(math.log10(number))
+    return f"{round(number, places):,.{max(places, 0)}f}"

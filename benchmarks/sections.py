@@ -1,231 +1,161 @@
 """What is measured. A ratio only ever compares two timings of one section."""
 
-import sys
 import sysconfig
 from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
-from itertools import cycle
+from contextlib import ExitStack
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from spacy_lvef.adapting.methods import METHODS
 from spacy_lvef.clinical.numbers import parse_number
 from spacy_lvef.labelled import metrics
 from spacy_lvef.model.notes import LabelledNote
 from spacy_lvef.study.real import write_notes
 
-from .bench import ROOT, Bench, Case, Task, Timings, require
-from .files import NEEDS, notes_file
+from . import files, postgres
+from .bench import Bench, Cases, Skipped, Task, Timings, require
 from .systems import Spans
-from .workload import Workload
 
-REGEX, BLANK, BLANK_CALL = "One regex", '`spacy.blank("en")`', '`spacy.blank("en")`, a call a note'
-EXTRACT, PIPE, CALL, IMPORT = "`extract`", "`nlp.pipe`", "`nlp(text)`", '`python -c "import spacy"`'
-OURS, CRFSUITE, NER = "Our tagger", "CRFsuite", "spaCy `ner`"
-TEXT_COMMAND = "Command, text files to JSONL"
+EXTRACT, REGEX, PANDAS = "`extract`", "One regex", "`extract` on a DataFrame"
+MARKUP = {"`extract`, as HTML": "HTML styled", "`extract`, as RTF": "RTF styled"}
+PIPE, BLANK = "`nlp.pipe`", '`spacy.blank("en")`'
+CALL, BLANK_CALL = "One `nlp(text)`", 'One call of `spacy.blank("en")`'
+READER, COMMAND, TIMELINE = "Reading alone", "`extract` command", "`timeline` command"
+ADAPT, TRAINING = "`adapt` command", "One training"
+LIBRARIES = {"PostgreSQL": "psycopg", "FHIR": "orjson and base64", "HL7": "python-hl7"}
 
 _PROGRAM = Path(sysconfig.get_path("scripts")) / "spacy-lvef"
-_SYSTEMS = {
-    REGEX: Task("baselines:one_regex"),
-    BLANK: Task("baselines:blank"),
-    BLANK_CALL: Task("baselines:blank", {"one_by_one": True}),
+_TASKS = {
     EXTRACT: Task("ours:extract"),
+    REGEX: Task("baselines:one_regex"),
+    **{name: Task("ours:extract", {"saved_as": form}) for name, form in MARKUP.items()},
+    PANDAS: Task("ours:pandas", needs=["pandas"]),
     PIPE: Task("ours:pipeline", needs=["en_lvef"]),
+    BLANK: Task("baselines:blank"),
     CALL: Task("ours:pipeline", {"one_by_one": True}, ["en_lvef"]),
-    "pandas": Task("ours:pandas", needs=["pandas"]),
-    "Spark": Task("ours:spark", needs=["pyspark", "pyarrow", "java"]),
+    BLANK_CALL: Task("baselines:blank", {"one_by_one": True}),
 }
-_INPUTS = {"jsonl": "JSONL", "csv": "CSV", "csv.gz": "gzipped CSV", "tsv": "TSV", "parquet": "Parquet"}
-_OUTPUTS = {"table": "a table", "csv": "CSV", "tsv": "TSV", "parquet": "Parquet"}
-_COMMANDS = {  # the verb, the input and the output
-    **{
-        f"Command, {name} to JSONL": ("extract", format, "jsonl")
-        for format, name in {"txt": "text files", **_INPUTS, "xlsx": "xlsx"}.items()
-    },
-    **{
-        f"Command, JSONL to {name}": ("extract", "jsonl", format)
-        for format, name in {**_OUTPUTS, "fhir": "FHIR", "omop": "OMOP", "html": "HTML"}.items()
-    },
-    "`cohort`, JSONL to CSV": ("cohort", "jsonl", "csv"),
-}
-# A million notes through each of these would take a minute or more.
-_FEWER = dict.fromkeys([BLANK, BLANK_CALL, PIPE, TEXT_COMMAND, "Command, xlsx to JSONL"], 50_000)
-_FEWER[CALL] = 20_000
-
-_Cases = dict[tuple[str, str], tuple[int, Case]]
 
 
 def engine(bench: Bench) -> Timings:
-    """The shipped model beside the two yardsticks, on both workloads."""
-    systems = {name: _SYSTEMS[name] for name in (EXTRACT, REGEX, PIPE, BLANK)}
-    cases: _Cases = {}
-    for workload in ("mixed", "dense"):
-        for name, task in systems.items():
-            passes = 7 if name in (EXTRACT, REGEX) else 3
-            cases[name, workload] = 3, partial(_passes, bench, task, workload, None, passes)
-    cases |= {
-        (name, "accuracy"): (1, partial(_accuracy, bench, systems[name])) for name in (EXTRACT, REGEX, PIPE)
+    """The Python interfaces, each beside its yardstick."""
+    workloads = {  # with the notes in a pass
+        "mixed": (1600, [EXTRACT, REGEX, *MARKUP, PANDAS]),
+        "dense": (280, [EXTRACT, REGEX, *MARKUP, PIPE, BLANK, CALL, BLANK_CALL]),
+        "cluttered": (280, [EXTRACT, REGEX]),
+        "short": (3000, [PIPE, BLANK]),
     }
+    cases: Cases = {
+        (name, workload): (3, partial(_passes, bench, _TASKS[name], workload, notes))
+        for workload, (notes, names) in workloads.items()
+        for name in names
+    }
+    cases |= {(name, "scores"): (1, partial(_scores, bench, _TASKS[name])) for name in (EXTRACT, REGEX)}
     return bench.measure(cases)
 
 
 def peers(bench: Bench) -> Timings:
-    """Our learner, CRFsuite and `ner` train on the same notes. Then they and medspaCy read."""
-    notes, ours, crf, ner = bench.corpus.train, *(bench.scratch / name for name in ("our.npz", "crf", "ner"))
-    stopping = {"dev": bench.corpus.dev, "most_passes": 2 if bench.quick else 20}
-    trainers = {
-        OURS: (3, Task("ours:train", {"method": "tgt_only", "source": [], "target": notes, "model": ours})),
-        CRFSUITE: (3, Task("crfsuite:train", {"notes": notes, "model": crf})),
-        NER: (1, Task("ner:train", {"notes": notes, "model": ner, **stopping})),
-    }
-    readers = {  # with the most notes that a pass reads
-        OURS: (None, Task("ours:extract", {"model": ours})),
-        CRFSUITE: (None, Task("crfsuite:read", {"model": crf})),
-        f"{NER}, on our windows": (None, Task("ner:read", {"model": ner, "whole_notes": False})),
-        f"{NER}, on whole notes": (50, Task("ner:read", {"model": ner, "whole_notes": True})),
+    """CRFsuite learns from the shipped tagger's notes. Then it and medspaCy read."""
+    model = {"model": bench.scratch / "crfsuite"}
+    training = Task("crfsuite:train", {"notes": bench.corpus.train, **model}, ["pycrfsuite"])
+    readers = {  # with the mixed notes in a pass
+        "CRFsuite": (1600, Task("crfsuite:read", model, training.needs)),
         "medspaCy": (20, Task("medspacy:read")),
-        "medspaCy, with spaCy's sentencizer": (50, Task("medspacy:read", {"own_splitter": False})),
+        "medspaCy, spaCy's sentences": (50, Task("medspacy:read", {"own_splitter": False})),
     }
-    cases: _Cases = {
-        (name, "training"): (times, partial(bench.task, task)) for name, (times, task) in trainers.items()
-    }
-    for name, (most, task) in readers.items():
-        cases |= {(name, w): (1, partial(_passes, bench, task, w, most, 3)) for w in ("mixed", "dense")}
-        cases[name, "accuracy"] = 1, partial(_accuracy, bench, task)
+    cases: Cases = {("CRFsuite", "training"): (1, lambda: bench.task(training) or {})}
+    for name, (notes, task) in readers.items():
+        cases[name, "mixed"] = 1, partial(_passes, bench, task, "mixed", notes)
+        cases[name, "scores"] = 1, partial(_scores, bench, task)
     return bench.measure(cases)
 
 
-def one(bench: Bench) -> Timings:
-    """One dense note: a whole process, and a call in a process that is running."""
-    text = bench.corpus.texts("dense")[0]
-    cases: _Cases = {(IMPORT, "cold"): (5, partial(bench.command, sys.executable, "-c", "import spacy"))}
-    for name, task in _interfaces(bench).items():
-        is_spark, is_target = name == "Spark", name in (CALL, BLANK_CALL)
-        notes = 3 if is_spark else min(len(bench.workload("dense")), 300 if is_target else 100)
-        calls = {"workload": bench.workload("dense"), "notes": notes, "passes": 3}
-        cases[name, "cold"] = 1 if is_spark else 3, partial(bench.task, task, "read_one", text=text)
-        cases[name, "warm"] = 3 if is_target else 1, partial(bench.task, task, "time_calls", **calls)
-    cases |= {
-        (name, "cold"): (5, partial(_command, bench, "dense", 1, *how)) for name, how in _COMMANDS.items()
-    }
-    return bench.measure(cases)
+def inputs(bench: Bench) -> Timings:
+    """Mixed notes in each input: read by its library, by our reader, and by the whole command."""
+    with ExitStack() as servers:
+
+        @cache
+        def written(kind: str) -> dict[str, str]:
+            notes = files.rows(bench.workload("mixed"), sizes[kind])
+            if kind == "FHIR":
+                return {"name": files.write_file(notes, bench.scratch / "DocumentReference.ndjson")}
+            if kind == "HL7":
+                require("hl7")
+                return {"name": files.write_file(notes, bench.scratch / "results.hl7")}
+            require("psycopg", "sqlalchemy")
+            if not postgres.INITDB:
+                raise Skipped("PostgreSQL is not installed")
+            return {
+                "name": files.write_table(notes, servers.enter_context(postgres.server())),
+                "query": files.QUERY,
+            }
+
+        def reading(function: str, kind: str) -> dict[str, Any]:
+            found = bench.task(Task(function, written(kind)), "time_reading", passes=1)
+            if found["notes"] != sizes[kind]:
+                raise RuntimeError(f"{function} read {found['notes']} of the {sizes[kind]} notes in {kind}.")
+            return found
+
+        def command(kind: str) -> dict[str, Any]:
+            query = ["--query", files.QUERY] if "query" in written(kind) else []
+            return _command(bench, sizes[kind], "extract", written(kind)["name"], *query)
+
+        sizes = {kind: bench.scaled(1_500 if kind == "HL7" else 30_000) for kind in LIBRARIES}
+        cases: Cases = {}
+        for kind, library in LIBRARIES.items():
+            cases[library, kind] = 3, partial(reading, f"libraries:{kind.lower()}", kind)
+            cases[READER, kind] = 3, partial(reading, "ours:reader", kind)
+            cases[COMMAND, kind] = 1, partial(command, kind)
+        return bench.measure(cases)
 
 
-def thousand(bench: Bench) -> Timings:
-    """A thousand mixed notes."""
-    return _at_size(bench, "mixed", lambda _: 1000, processes=3, passes=4)
+def adapt(bench: Bench) -> Timings:
+    """The `adapt` command beside one training on the same notes."""
+    notes = bench.corpus.site[: bench.scaled(1000)]
+    write_notes({"site": notes}, bench.scratch)
+    adapting = partial(bench.command, _PROGRAM, "adapt", "site.jsonl", "-o", "adapted")
+    return bench.measure(
+        {
+            (TRAINING, "labelled"): (3, partial(bench.task, Task("ours:train", {"notes": notes}))),
+            (ADAPT, "labelled"): (1, lambda: adapting() | {"notes": len(notes)}),
+        }
+    )
 
 
 def million(bench: Bench) -> Timings:
-    """A million short notes, and through `extract` a million whole ones."""
-    whole = partial(_passes, bench, _SYSTEMS[EXTRACT], "mixed", bench.scaled(1_000_000), 1)
-    timings = _at_size(bench, "short", lambda name: _FEWER.get(name, 1_000_000), processes=1, passes=1)
-    return bench.measure({(f"{EXTRACT}, whole mixed notes", "all"): (1, whole)}) | timings
-
-
-def gigabyte(bench: Bench) -> Timings:
-    """The command line beside `extract`, on 1 GB of mixed notes."""
-    mixed = bench.corpus.mixed
-    notes = bench.scaled(round(1e9 * len(mixed) / len("".join(mixed).encode())))
-    cases: _Cases = {(EXTRACT, "all"): (3, partial(_passes, bench, _SYSTEMS[EXTRACT], "mixed", notes, 1))}
-    for format in ("jsonl", "parquet"):
-        for workers, words in ((1, "one worker"), (2, "two workers")):
-            run = partial(_command, bench, "mixed", notes, "extract", format, format, workers)
-            cases[f"{_INPUTS[format]}, {words}", "all"] = 3, run
-    return bench.measure(cases)
-
-
-def training(bench: Bench) -> Timings:
-    """Each method on the training notes; then training and `adapt` by the number of notes."""
-    cases: _Cases = {}
-    for method, name in METHODS.items():
-        cases[name, "all"] = 1, partial(_train, bench, method, bench.corpus.source, bench.corpus.target)
-    for size in (1, 1000):
-        notes = _labelled(bench, size)
-        cases[f"TgtOnly on {size:,}", "all"] = 1, partial(_train, bench, "tgt_only", [], notes)
-    config = ROOT / "configs/tgt_only.cfg"
-    paths = ("--paths.train", "labelled.jsonl", "--paths.dev", "few.jsonl")
-    spacy_train = (sys.executable, "-m", "spacy", "train", config, *paths, "-o", "trained")
-    cases["`spacy train`, TgtOnly", "all"] = 1, partial(_learn, bench, 1000, *spacy_train)
-    for size in (3, 50, 1000):
-        adapt = (_PROGRAM, "adapt", "labelled.jsonl", "-o", f"adapted{size}")
-        cases[f"`adapt` on {size:,}", "all"] = 1, partial(_learn, bench, size, *adapt)
-    return bench.measure(cases)
-
-
-def length(bench: Bench) -> Timings:
-    """One awkward note of 1 MB, against a quarter of it."""
-    size = bench.scaled(1_000_000)
-    units = {
-        "`EF EF EF`": "EF ",
-        "`EF 55% EF 55%`": "EF 55% ",
-        "Digits": "5",
-        "Spaces": " ",
-        "Dense notes on one line": " ".join(" ".join(bench.corpus.texts("dense")).split()),
-    }
-    cases: _Cases = {}
-    for name, unit in units.items():
-        text = "EF " + unit * (size // len(unit) + 1)  # without a cue, nothing would be read
-        for system in (EXTRACT, CALL):
-            for column, end in (("quarter", size // 4), ("whole", size)):
-                arguments = {"workload": Workload([text[:end]]), "notes": 1, "passes": 2}
-                run = partial(bench.task, _SYSTEMS[system], "time_passes", **arguments)
-                cases[f"{name}, through {system}", column] = 1, run
-    return bench.measure(cases)
-
-
-SECTIONS = {f.__name__: f for f in (engine, peers, one, thousand, million, gigabyte, training, length)}
-
-
-def _interfaces(bench: Bench) -> dict[str, Task]:
-    tasks = dict(_SYSTEMS)
-    for method, name in METHODS.items():
-        if not (model := bench.scratch / f"{method}.npz").exists():
-            _train(bench, method, bench.corpus.source, bench.corpus.target, model)
-        tasks[f"{name} model"] = Task("ours:extract", {"model": model})
-    return tasks
-
-
-def _at_size(bench: Bench, workload: str, size: Callable[[str], int], processes: int, passes: int) -> Timings:
-    cases: _Cases = {}
-    for name, task in _interfaces(bench).items():
-        cases[name, "all"] = 1, partial(_passes, bench, task, workload, bench.scaled(size(name)), passes)
-    for name, how in _COMMANDS.items():
-        cases[name, "all"] = processes, partial(_command, bench, workload, bench.scaled(size(name)), *how)
-    return bench.measure(cases)
-
-
-def _passes(bench: Bench, task: Task, workload: str, notes: int | None, passes: int) -> dict[str, Any]:
-    """With no number of notes, a pass reads the whole workload."""
-    texts = bench.workload(workload)
-    notes = notes or len(texts)
-    return bench.task(task, "time_passes", workload=texts, notes=notes, passes=passes) | {"notes": notes}
-
-
-def _command(
-    bench: Bench, workload: str, notes: int, verb: str, reads: str, writes: str, workers: int = 1
-) -> dict[str, Any]:
-    require(*NEEDS.get(writes, ()))
-    path, megabytes = notes_file(bench, workload, notes, reads)
-    options = ("-o", f"out.{writes}", "--format", writes, "--workers", workers)
-    found = bench.command(_PROGRAM, verb, path, *options, cores=workers)
-    (bench.scratch / f"out.{writes}").unlink()  # or the next run would be timed freeing it
-    return found | {"notes": notes, "megabytes": megabytes}
-
-
-def _accuracy(bench: Bench, task: Task) -> dict[str, Any]:
-    tests = bench.corpus.tests
-    found = bench.task(
-        task, "predict", tests={name: [n.text for n in notes] for name, notes in tests.items()}
+    """The `timeline` command beside the `extract` command, on a million mixed notes in JSONL."""
+    notes = bench.scaled(1_000_000)
+    name = files.write_file(files.rows(bench.workload("mixed"), notes), bench.scratch / "million.jsonl")
+    verbs = {COMMAND: "extract", TIMELINE: "timeline"}
+    return bench.measure(
+        {(row, "mixed"): (1, partial(_command, bench, notes, verb, name)) for row, verb in verbs.items()}
     )
+
+
+SECTIONS: dict[str, Callable[[Bench], Timings]] = {
+    section.__name__: section for section in (engine, peers, inputs, adapt, million)
+}
+
+
+def _passes(bench: Bench, task: Task, workload: str, notes: int) -> dict[str, Any]:
+    arguments = {"workload": bench.workload(workload), "notes": bench.scaled(notes), "passes": 3}
+    return bench.task(task, "time_passes", **arguments)
+
+
+def _command(bench: Bench, notes: int, *arguments: str) -> dict[str, Any]:
+    found = bench.command(_PROGRAM, *arguments, "-o", "out.csv")
+    (bench.scratch / "out.csv").unlink()  # or the next run would be timed freeing it
+    return found | {"notes": notes}
+
+
+def _scores(bench: Bench, task: Task) -> dict[str, Any]:
+    tests = bench.corpus.tests
+    found = bench.task(task, "predict", tests={name: [n.text for n in test] for name, test in tests.items()})
     scores = {}
     for name, notes in tests.items():
-        predicted = [_completed(*pair) for pair in zip(notes, found.pop(name), strict=True)]
-        has_offsets = all("start" in span for spans in predicted for span in spans)
-        measures = ("readings", "spans") if has_offsets else ("readings",)
-        scores[name] = {m: metrics.score(metrics.count(notes, predicted, m)).f1 for m in measures}
-    return found | {"scores": scores}
+        predicted = [_completed(*pair) for pair in zip(notes, found[name], strict=True)]
+        scores[name] = metrics.score(metrics.count(notes, predicted, "readings")).f1
+    return {"scores": scores}
 
 
 def _completed(note: LabelledNote, spans: Spans) -> Spans:
@@ -239,33 +169,3 @@ def _completed(note: LabelledNote, spans: Spans) -> Spans:
             span |= {"low": number.low, "high": number.high}
         completed.append({"status": "current", **span})
     return completed
-
-
-def _labelled(bench: Bench, size: int) -> list[LabelledNote]:
-    notes = [note for note in bench.corpus.train if note.spans]
-    texts = Workload([note.text for note in notes]).take(bench.scaled(size))
-    pairs = enumerate(zip(cycle(notes), texts))
-    return [replace(note, id=str(number), text=text) for number, (note, text) in pairs]
-
-
-def _train(
-    bench: Bench,
-    method: str,
-    source: list[LabelledNote],
-    target: list[LabelledNote],
-    model: Path | None = None,
-) -> dict[str, Any]:
-    options = {
-        "method": method,
-        "source": source,
-        "target": target,
-        "model": model or bench.scratch / "any.npz",
-    }
-    notes = {"src_only": len(source), "tgt_only": len(target)}.get(method, len(source) + len(target))
-    return bench.task(Task("ours:train", options)) | {"notes": notes}
-
-
-def _learn(bench: Bench, size: int, *command: object) -> dict[str, Any]:
-    notes = _labelled(bench, size)
-    write_notes({"labelled": notes, "few": notes[:5]}, bench.scratch)
-    return bench.command(*command) | {"notes": len(notes)}

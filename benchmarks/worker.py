@@ -3,45 +3,38 @@
 import pickle
 import sys
 from collections import deque
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from pkgutil import resolve_name
-from time import perf_counter
-from typing import TYPE_CHECKING, Any
+from time import process_time
+from typing import Any
 
-if TYPE_CHECKING:
-    from .systems import System
-    from .workload import Workload
-
-
-def read_one(system: "System", text: str) -> None:
-    deque(system.read(system.prepare([text])), 0)
+from .systems import System
+from .workload import Workload
 
 
-def time_passes(system: "System", workload: "Workload", notes: int, passes: int) -> dict[str, Any]:
-    """The first pass is cold. Making the notes is not timed."""
+def time_passes(system: System, workload: Workload, notes: int, passes: int) -> dict[str, Any]:
+    """Each pass reads new notes. One more goes before them, to warm up."""
     seconds = []
-    for _ in range(passes):
-        workload.seconds = 0
-        prepared = system.prepare(workload.take(notes))
-        start = perf_counter() - workload.seconds
+    for _ in range(1 + passes):
+        texts = list(workload.take(notes))
+        prepared, start = system.prepare(texts), process_time()
         deque(system.read(prepared), 0)
-        seconds.append(perf_counter() - workload.seconds - start)
-    return {"passes": seconds, "megabytes": workload.megabytes}
+        seconds.append(process_time() - start)
+    return {"repeats": seconds[1:], "notes": notes, "megabytes": len("".join(texts).encode()) / 1e6}
 
 
-def time_calls(system: "System", workload: "Workload", notes: int, passes: int) -> dict[str, Any]:
-    """The mean time of a call on one note, in each pass."""
+def time_reading(read: Callable[[], Iterable[str]], passes: int) -> dict[str, Any]:
+    """`read` gives the text of each note in an input. Here too, one more pass warms up."""
     seconds = []
-    for _ in range(passes):
-        prepared = [system.prepare([text]) for text in workload.take(notes)]
-        start = perf_counter()
-        for one in prepared:
-            deque(system.read(one), 0)
-        seconds.append((perf_counter() - start) / notes)
-    return {"passes": seconds}
+    for _ in range(1 + passes):
+        start = process_time()
+        notes = sum(1 for text in read() if text)
+        seconds.append(process_time() - start)
+    return {"repeats": seconds[1:], "notes": notes}
 
 
-def predict(system: "System", tests: dict[str, list[str]]) -> dict[str, Any]:
+def predict(system: System, tests: dict[str, list[str]]) -> dict[str, Any]:
     assert system.spans
     return {name: list(map(system.spans, system.read(texts))) for name, texts in tests.items()}
 

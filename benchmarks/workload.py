@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from time import perf_counter
 
 import numpy as np
 
@@ -26,22 +25,15 @@ class Workload:
         rare = (word for word in _WORD.finditer(self._joined) if seen[word[0]] == 1)
         self._letters = [word.start() + i for word in rare for i in (1, 2, 3)]
         self._copies = 0
-        self.megabytes = self.seconds = 0.0  # of the latest `take`: its size, and the time spent making it
 
     def __len__(self) -> int:
         return self._size
 
     def take(self, notes: int) -> Iterator[str]:
         """This many notes, from copies that have not been used."""
-        self.megabytes = self.seconds = 0.0
         for first in range(0, notes, self._size):
-            start = perf_counter()
-            encoded = self._copy(self._copies)[: notes - first]
             self._copies += 1
-            texts = [note.decode() for note in encoded]
-            self.megabytes += sum(map(len, encoded)) / 1e6
-            self.seconds += perf_counter() - start
-            yield from texts
+            yield from map(bytes.decode, self._copy(self._copies - 1)[: notes - first])
 
     def _copy(self, number: int) -> list[bytes]:
         content, random = np.frombuffer(self._joined, np.uint8).copy(), np.random.default_rng(number)

@@ -1,4 +1,4 @@
-"""What is timed. Each function imports its libraries when called, so a cold run pays only for its own."""
+"""What is timed. Each function imports its libraries when called, so a process loads only its own."""
 
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
@@ -11,4 +11,4 @@ class System(NamedTuple):
 
     read: Callable[[Any], Iterable[Any]]
     spans: Callable[[Any], Spans] | None = None
-    prepare: Callable[[Iterable[str]], Any] = iter
+    prepare: Callable[[list[str]], Any] = list

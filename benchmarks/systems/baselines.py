@@ -1,4 +1,4 @@
-"""The two yardsticks: one regex, and spaCy's tokenizer alone."""
+"""The two yardsticks of reading notes: one regex, and spaCy's tokenizer alone."""
 
 import re
 from collections.abc import Callable

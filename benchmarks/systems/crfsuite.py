@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from time import perf_counter
-from typing import Any
 
 import numpy as np
 import pycrfsuite
@@ -22,17 +20,13 @@ from . import Spans, System
 _BATCH = 200  # notes
 
 
-def train(notes: list[LabelledNote], model: Path) -> dict[str, Any]:
-    start, settings = perf_counter(), Settings()
-    passages = Reader()([note.text for note in notes])
+def train(notes: list[LabelledNote], model: Path) -> None:
+    settings, passages = Settings(), Reader()([note.text for note in notes])
     instances, _ = Trainer(LABELS, settings).prepare(passages, [note.offsets for note in notes])
     trainer = pycrfsuite.Trainer("pa", {"max_iterations": settings.passes, "epsilon": 0}, verbose=False)
     for instance in instances:
         trainer.append(_attributes(instance.features), list(map(str, instance.tags)))
-    loaded = perf_counter()
     trainer.train(str(model))
-    end = perf_counter()
-    return {"passes": [end - start], "remark": f"{end - loaded:.2f} s of it in the learner"}
 
 
 def read(model: Path) -> System:
@@ -51,7 +45,7 @@ def read(model: Path) -> System:
             tags -= (tags > 0) & (tags % 2 == 0) & ((np.roll(tags, 1) + 1) // 2 != tags // 2)
             firsts, stops, labels = to_spans(tags)
             found: list[Spans] = [[] for _ in batch]
-            for note, start, end, label in zip(*passages.locate(firsts, stops), labels, strict=True):
+            for note, start, end, label in zip(*passages.locate_stored(firsts, stops), labels, strict=True):
                 found[note].append({"start": int(start), "end": int(end), "label": LABELS[label]})
             yield from found
 

@@ -1,36 +1,31 @@
-"""This package's Python interfaces, and its training."""
+"""This package's Python interfaces, its readers and its training."""
 
-import atexit
-import os
-import sys
-from collections.abc import Iterable
-from itertools import count
-from pathlib import Path
-from time import perf_counter
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from time import process_time
+from typing import Any
 
+from spacy_lvef.model.notes import LabelledNote
+
+from ..resavers import RESAVERS
 from . import System
-
-if TYPE_CHECKING:
-    from spacy_lvef.model.notes import LabelledNote
+from .libraries import Reading
 
 
-def extract(model: Path | None = None) -> System:
-    from spacy_lvef.clinical.extractor import Extractor, extract
-    from spacy_lvef.clinical.settings import Settings
+def extract(saved_as: str = "as it is") -> System:
+    from spacy_lvef import extract
 
-    # `extract(model=...)` reads the file on every call, and loading has its own column.
-    read = Extractor.load(Settings(model)).stream if model else extract
-    return System(read, lambda result: [span.to_json() for span in result.spans])
+    return System(
+        extract,
+        lambda result: [span.to_json() for span in result.spans],
+        lambda texts: list(map(RESAVERS[saved_as], texts)),
+    )
 
 
 def pipeline(one_by_one: bool = False) -> System:
     import spacy
 
-    from spacy_lvef.components.corpus import spans_of
-
     nlp = spacy.load("en_lvef")
-    return System((lambda texts: map(nlp, texts)) if one_by_one else nlp.pipe, spans_of)
+    return System((lambda texts: map(nlp, texts)) if one_by_one else nlp.pipe)
 
 
 def pandas() -> System:
@@ -38,40 +33,27 @@ def pandas() -> System:
 
     from spacy_lvef.io.pandas import extract
 
-    return System(lambda frame: [extract(frame)], prepare=lambda texts: DataFrame({"text": list(texts)}))
+    return System(lambda frame: [extract(frame)], prepare=lambda texts: DataFrame({"text": texts}))
 
 
-def spark() -> System:
-    """From a Parquet file to Spark's sink that computes every row and keeps none."""
-    import pyarrow.parquet
-    from pyspark.sql import SparkSession
+def reader(name: str, query: str | None = None) -> Reading:
+    """All that a command does to an input before it looks for an EF."""
+    from spacy_lvef.io.columns import Columns
+    from spacy_lvef.io.readers import Inputs
+    from spacy_lvef.io.readers.source import ReadOptions
 
-    from spacy_lvef.io.spark import extract
+    def read() -> Iterator[str]:
+        for chunk, _ in Inputs([name], ReadOptions(Columns(), query=query)).chunks():
+            for notes in chunk():
+                yield from notes.texts
 
-    os.environ.update(SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable)
-    session = SparkSession.builder.master("local[1]").config("spark.ui.enabled", "false").getOrCreate()
-    java = session.sparkContext._gateway.proc  # type: ignore[union-attr]
-    atexit.register(java.communicate)  # only a process that was waited for counts towards peak memory
-    files = (f"spark{number}.parquet" for number in count())
-
-    def prepare(texts: Iterable[str]) -> Any:
-        notes, file = list(texts), next(files)
-        pyarrow.parquet.write_table(pyarrow.table({"id": range(len(notes)), "text": notes}), file)
-        return session.read.parquet(file)
-
-    return System(
-        lambda frame: [extract(frame).write.format("noop").mode("overwrite").save()], prepare=prepare
-    )
+    return read
 
 
-def train(
-    method: str, source: list["LabelledNote"], target: list["LabelledNote"], model: Path
-) -> dict[str, Any]:
-    """Ten passes, from texts to weights. The time includes the source model, if the method has one."""
+def train(notes: list[LabelledNote]) -> dict[str, Any]:
+    """TgtOnly, from texts to weights."""
     from spacy_lvef.adapting.methods import Methods
 
-    start = perf_counter()
-    trained = Methods(source, target).model(method)
-    seconds = perf_counter() - start
-    model.write_bytes(trained.to_bytes())
-    return {"passes": [seconds]}
+    start = process_time()
+    Methods([], notes).model("tgt_only")
+    return {"repeats": [process_time() - start], "notes": len(notes)}

@@ -1,6 +1,5 @@
 """The benchmark runs and reports truly. Nothing here depends on how long anything takes."""
 
-import importlib
 import json
 import shutil
 import subprocess
@@ -10,64 +9,70 @@ from pathlib import Path
 import pytest
 
 import spacy_lvef
+from benchmarks import files, report, sections
+from benchmarks.bench import Timing
+from benchmarks.systems import libraries, ours
+from benchmarks.workload import Workload
+from spacy_lvef.labelled.files import read_labelled
+from spacy_lvef.study.real import write_notes
 
 ROOT = Path(__file__).parents[2]
-NOTES = ["Seen on day 12 for dyspnoea. EF 35-40%, as before – EF 35-40% before.", "Knee pain, no effusion."]
+NOTES = ["Seen on day 12 for dyspnoea. EF 35-40%, as before – EF 35-40% before.", "Knee pain,\nno effusion."]
 
 
-@pytest.fixture
-def module(monkeypatch):
-    monkeypatch.syspath_prepend(ROOT)
-    return lambda name: importlib.import_module(f"benchmarks.{name}")
-
-
-def test_notes_never_repeat_but_keep_their_offsets_and_values(module):
-    workload = module("workload").Workload(NOTES)
+def test_notes_never_repeat_but_keep_their_offsets_and_values():
+    workload = Workload(NOTES)
     notes = [*workload.take(40), *workload.take(39)]
     assert notes[:2] == NOTES
     assert len(set(notes)) == 79
-    assert workload.megabytes == pytest.approx(len("".join(notes[40:]).encode()) / 1e6)
     for result in spacy_lvef.extract(notes[::2]):
         assert [(m.start, m.low) for m in result.measurements] == [(32, 35), (55, 35)]
 
 
 @pytest.mark.parametrize(
-    ("section", "column", "ours", "other", "seconds", "cells"),
+    ("system", "cells"),
     [
-        ("engine", "mixed", "`extract`", "One regex", 0.5, "2.00× | met"),
-        ("engine", "mixed", "`extract`", "One regex", 0.8, "1.25× | **missed**"),
-        ("peers", "training", "Our tagger", "CRFsuite", 1.5, "1.50× | met"),
-        ("peers", "training", "Our tagger", "CRFsuite", 3, "3.00× | **missed**"),
+        (sections.EXTRACT, ["2,000/s", "One regex", "500/s", "4.00× the speed"]),
+        (sections.CALL, ["0.500 ms", sections.BLANK_CALL, "2.00 ms", "0.25× the time"]),
     ],
 )
-def test_a_target_is_met_or_missed_by_its_ratio(module, section, column, ours, other, seconds, cells):
-    report, timing = module("report"), module("bench").Timing
-    target = next(t for t in report.TARGETS if (t.column, t.ours, t.other) == (column, ours, other))
-    rows = {name: {column: timing(later=[s], megabytes=1)} for name, s in ((ours, seconds), (other, 1))}
-    assert " | ".join(target.verdict({section: rows})[2:]) == cells
+def test_a_ratio_is_of_the_median_speeds_or_times(system, cells):
+    ratio = next(ratio for ratio in report.RATIOS if ratio.ours == system)
+    repeats = {system: [0.4, 0.5, 9], ratio.other: [2]}
+    rows = {name: {ratio.given: Timing(seconds, notes=1000)} for name, seconds in repeats.items()}
+    assert ratio.cells({"engine": rows})[2:] == cells
+
+
+@pytest.mark.parametrize(("name", "library"), [("a.ndjson", libraries.fhir), ("a.hl7", libraries.hl7)])
+def test_a_library_and_our_reader_read_the_same_notes(name, library, tmp_path):
+    written = files.write_file(files.rows(Workload(NOTES), 2), tmp_path / name)
+    assert list(library(written)()) == NOTES
+    assert sorted(ours.reader(written)()) == sorted(NOTES)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the benchmark measures memory with Unix calls")
-def test_a_quick_run_on_assets_fills_the_page(tmp_path):
-    pytest.importorskip("pandas")
-    pytest.importorskip("matplotlib")
+def test_a_quick_run_fills_the_page(tmp_path):
+    pytest.importorskip("pycrfsuite")
+    notes = read_labelled(ROOT / "assets/corpus/notes_train")[:60]
+    for note in notes:
+        note.meta["source"] = "model-written"
+    write_notes({"train": notes[:20], "dev": notes[20:40], "test": notes[40:], "background": notes}, tmp_path)
     page = Path(shutil.copy(ROOT / "docs/speed.md", tmp_path))
     (tmp_path / "images").mkdir()
-    # The peers would be installed, and each of the others pays for importing spaCy or starting Java.
-    left_out = ["crfsuite", "medspacy", "`ner`", "spark", "nlp", "blank", "`adapt`", "`spacy train`"]
-    options = ["--quick", "--corpus", "nowhere", "--output", tmp_path, "--page", page]
-    options += [f"--leave-out={word}" for word in left_out]
-    for sections in (["engine", "peers"], ["thousand", "gigabyte", "length"]):
-        command = [sys.executable, "-m", "benchmarks", *sections, *options]
+    # medspaCy would be installed, and each of the others pays for importing spaCy.
+    options = ["--quick", "--corpus", tmp_path, "--output", tmp_path, "--page", page]
+    options += [f"--leave-out={word}" for word in ("medspacy", "nlp", "blank", "`adapt`")]
+    for some in (["engine", "inputs"], ["peers", "adapt", "million"]):
+        command = [sys.executable, "-m", "benchmarks", *some, *options]
         run = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
         assert run.returncode == 0, run.stderr
 
     text = page.read_text("utf-8")
-    assert "A quick run on the model-written corpus" in text
+    assert "A quick run" in text
     assert "| medspaCy | skipped: left out on request |" in text
-    assert "| ≤ 0.5× the time |  | not run |" in text
+    assert "| `timeline` command | 20 mixed |" in text
     assert (tmp_path / "images/speed.png").read_bytes().startswith(b"\x89PNG")
     timings = json.loads((tmp_path / "quick.json").read_text())["sections"]
-    assert timings["thousand"]["`cohort`, JSONL to CSV"]["all"]["notes"] == 20
-    ours, regex = (timings["engine"][row]["accuracy"]["scores"] for row in ("`extract`", "One regex"))
-    assert ours["notes_test"]["readings"] > regex["notes_test"]["readings"] > 0
+    extract, regex = (timings["engine"][row]["scores"]["scores"] for row in ("`extract`", "One regex"))
+    assert extract["test"] > regex["test"] > 0
+    assert timings["peers"]["CRFsuite"]["scores"]["scores"]["test"] > 50
