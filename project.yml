@@ -19,6 +19,7 @@ vars:
 
 workflows:
   all: [convert, configure, train, evaluate, experiment, report, package]
+  reproduce: [join-real, accuracy]
 
 commands:
   - name: convert
@@ -27,14 +28,22 @@ commands:
       # A folder's checksum takes in its __pycache__, so that is filled before any is taken.
       - python -m compileall -q spacy_lvef
       - python -m spacy_lvef.study convert "${vars.corpus}" assets/real output/corpus
-    deps: ["${vars.corpus}", assets/real, spacy_lvef/clinical, spacy_lvef/labelled, spacy_lvef/study]
+    deps:
+      - "${vars.corpus}"
+      - assets/real
+      - spacy_lvef/text
+      - spacy_lvef/model
+      - spacy_lvef/clinical
+      - spacy_lvef/io
+      - spacy_lvef/labelled
+      - spacy_lvef/study
     outputs: [output/corpus]
 
   - name: configure
     help: "Write each method's config, with or without POS features"
     script:
       - python -m spacy_lvef.study configure configs ${vars.pos} output/configs
-    deps: [configs, spacy_lvef/components]
+    deps: [configs, spacy_lvef/components, spacy_lvef/study]
     outputs: [output/configs]
 
   - name: train
@@ -79,6 +88,7 @@ commands:
       - spacy_lvef/model
       - spacy_lvef/clinical
       - spacy_lvef/components
+      - spacy_lvef/io
       - spacy_lvef/labelled
       - spacy_lvef/pretrained
     outputs: [output/models]
@@ -96,6 +106,7 @@ commands:
       - spacy_lvef/model
       - spacy_lvef/clinical
       - spacy_lvef/components
+      - spacy_lvef/io
       - spacy_lvef/labelled
       - spacy_lvef/adapting
       - spacy_lvef/study
@@ -109,7 +120,7 @@ commands:
     outputs: [output/experiments.json]
 
   - name: report
-    help: "Write the report in Markdown and JSON, with its plots"
+    help: "Write the report in Markdown and JSON, with its plot"
     script:
       - python -m spacy_lvef.study report output/corpus output/scores.json output/experiments.json "${vars.report}"
     deps: [output/corpus, output/scores.json, output/experiments.json, spacy_lvef/study]
@@ -132,8 +143,23 @@ commands:
     script:
       - python -m spacy_lvef.study join-real "${vars.real_texts}" assets/real output/real
 
+  - name: accuracy
+    help: "Score the shipped model, and rewrite the figures of docs/accuracy.md (run join-real first)"
+    script:
+      - python -m spacy_lvef.study.accuracy output/real
+
   - name: train-shipped
     help: "Rebuild the shipped weights from the real corpus (run join-real first) and assets/corpus"
     script:
       - python -m spacy_lvef.study.shipped output/real
-    deps: [output/real, assets/corpus, spacy_lvef/text, spacy_lvef/rules, spacy_lvef/model]
+    deps:
+      - output/real
+      - assets/corpus
+      - spacy_lvef/text
+      - spacy_lvef/rules
+      - spacy_lvef/learning
+      - spacy_lvef/model
+      - spacy_lvef/clinical
+      - spacy_lvef/labelled
+      - spacy_lvef/adapting
+      - spacy_lvef/study

@@ -70,7 +70,7 @@ def experiment(corpus: Path, models: Path, seeds: int, output: Path) -> None:
 
 @app.command()
 def report(corpus: Path, scores: Path, experiments: Path, output: Path) -> None:
-    """Write report.md, report.json and the plots."""
+    """Write report.md, report.json and the plot."""
     from .report import write_report
 
     write_report(Corpus.load(corpus), srsly.read_json(scores), srsly.read_json(experiments), output)

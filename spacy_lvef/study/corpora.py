@@ -16,15 +16,14 @@ PARTS = ("echo_train", "echo_test", "notes_train", "notes_test")
 RELEASE = "notes_release"
 # `spacy train` must have a dev set. This one is a few training notes, and nothing is chosen by it.
 _PROGRESS, _PROGRESS_NOTES = "notes_progress", 20
-# A part in the other domain's scheme shows what the difference in labelling costs.
-RELABELLED_SOURCE, RELABELLED_TEST = "echo_train_relabelled", "notes_test_relabelled"
+# The target's test notes in the source's scheme show what the difference in labelling costs.
+RELABELLED_TEST = "notes_test_relabelled"
 _DERIVED: dict[str, tuple[str, Scheme]] = {
     "echo_train": ("echo_train", echo_scheme),
     "echo_test": ("echo_test", echo_scheme),
     "notes_train": ("notes_train", notes_scheme),
     "notes_test": ("notes_test", notes_scheme),
     RELEASE: (RELEASE, notes_scheme),
-    RELABELLED_SOURCE: ("echo_train", notes_scheme),
     RELABELLED_TEST: ("notes_test", echo_scheme),
 }
 _TARGET_DOCUMENTS = 275  # as in the paper

@@ -5,7 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import spacy
+from numpy.typing import NDArray
 from spacy.language import Language
 
 from ..adapting.methods import METHODS
@@ -14,6 +16,7 @@ from ..labelled.metrics import Counts, Spans, count, exact, predict, score
 from ..model.bundle import Model
 from ..model.notes import LabelledNote
 from .corpora import RELABELLED_TEST, Corpus, scheme_of
+from .findings import judge
 from .schemes import ALL, CONCEPTS
 from .significance import errors, interval, pairwise_tests, resampled_f1
 
@@ -35,10 +38,15 @@ def evaluate(corpus: Corpus, models: Path) -> dict[str, Any]:
     for name, own in counts.items():
         lead = resampled_f1(own) - resampled_f1(counts["tgt_only"])
         results["notes_test"][name][ALL]["lead_interval"] = interval(lead)
+    qualitative = {
+        name: count(corpus.parts["notes_test"], found["notes_test"][name], exact("QUAL")) for name in METHODS
+    }
+    causes = _errors_by_cause(corpus, found["notes_test"]["src_only"], counts["src_only"])
     return {
         **results,
+        "findings": judge(counts, qualitative, causes),
         "t_tests": pairwise_tests({name: counts[name] for name in METHODS}),
-        "src_only_errors": _errors_by_cause(corpus, found["notes_test"]["src_only"], counts["src_only"]),
+        "src_only_errors": {cause: int(own.sum()) for cause, own in causes.items()},
     }
 
 
@@ -63,13 +71,13 @@ def _scores(notes: Sequence[LabelledNote], found: list[Spans]) -> dict[str, dict
     return scores
 
 
-def _errors_by_cause(corpus: Corpus, found: list[Spans], counts: Counts) -> dict[str, int]:
-    """A span that only the echo scheme labels is a grade of LVSF or a mention of it."""
+def _errors_by_cause(corpus: Corpus, found: list[Spans], counts: Counts) -> dict[str, NDArray[np.int64]]:
+    """By document. A span that only the echo scheme labels is a grade of LVSF or a mention of it."""
 
-    def only_in_echo_scheme(label: str) -> int:
+    def only_in_echo_scheme(label: str) -> NDArray[np.int64]:
         tests = corpus.parts[RELABELLED_TEST], corpus.parts["notes_test"]
-        in_echo, in_notes = (count(notes, found, exact(label))[:, 0].sum() for notes in tests)
-        return int(in_echo - in_notes)
+        in_echo, in_notes = (count(notes, found, exact(label))[:, 0] for notes in tests)
+        return in_echo - in_notes
 
-    causes = {"lvsf_grades": only_in_echo_scheme("QUAL"), "lvsf_mentions": only_in_echo_scheme("LVEF")}
-    return causes | {"other": int(errors(counts).sum()) - sum(causes.values())}
+    grades, mentions = only_in_echo_scheme("QUAL"), only_in_echo_scheme("LVEF")
+    return {"LVSF grades": grades, "LVSF mentions": mentions, "the rest": errors(counts) - grades - mentions}

@@ -19,13 +19,12 @@ from ..labelled.metrics import count, predict, score
 from ..model.bundle import Model
 from ..model.features import PosTags
 from ..model.trainer import Settings
-from .corpora import RELABELLED_SOURCE, Corpus
+from .corpora import Corpus
 from .evaluation import load_trained
 from .significance import errors
 
-FEW = 25  # labelled target notes
-CONFIGURED = "As configured"
-_SIZES = (10, FEW, 50, 100)
+CONFIGURED, WITHOUT_RULES = "As configured", "Without rules"
+_SIZES = (10, 25, 50, 100)  # labelled target notes
 _MOST_WORKERS = 8
 
 
@@ -36,7 +35,6 @@ class _Trial:
     settings: Settings
     sizes: tuple[int, ...]
     methods: tuple[str, ...] = tuple(METHODS)
-    source: str = "echo_train"
 
 
 @dataclass(frozen=True)
@@ -54,7 +52,7 @@ class _Bench:
 
     def run(self, trial: _Trial, seed: int) -> dict[tuple[int, str], tuple[float, int]]:
         """F1 and errors by size and method. The seed draws the target notes and orders the training."""
-        source, target, test = (self.corpus.parts[p] for p in (trial.source, "notes_train", "notes_test"))
+        source, target, test = (self.corpus.parts[p] for p in ("echo_train", "notes_train", "notes_test"))
         pos = self.pos if self.tags else None
         test_tags = pos([note.text for note in test]) if pos else None
         source = [] if trial.methods == ("tgt_only",) else source
@@ -95,8 +93,11 @@ def run_experiments(corpus: Corpus, models: Path, seeds: int) -> dict[str, Any]:
                 "errors": mean(error_counts),
             }
         )
-    few = sections["few_notes"][0]["notes"]
-    sections["few_notes"][:0] = [row for row in sections["curve"] if row["notes"] == few]
+    # The curves end in two rows of the ablation.
+    total = len(corpus.parts["notes_train"])
+    sections["ablation"][:0] = [
+        r for r in sections["curve"] if (r["method"], r["notes"]) == ("tgt_only", total)
+    ]
     return {"seeds": seeds, "settings": asdict(settings) | {"alpha": bench.alpha}, **sections}
 
 
@@ -120,12 +121,13 @@ def _trials(corpus: Corpus, settings: Settings) -> list[_Trial]:
         return replace(settings, groups=tuple(other for other in settings.groups if other != group))
 
     total = len(corpus.parts["notes_train"])
-    few = (min(FEW, total),)
-    ablations = {CONFIGURED: settings} | {f"Without {group}": without(group) for group in settings.groups}
+    sizes = (*(size for size in _SIZES if size < total), total)
     return [
-        _Trial("curve", CONFIGURED, settings, (*(size for size in _SIZES if size < total), total)),
-        _Trial("few_notes", "Without rules", without("rules"), few),
-        _Trial("few_notes", "The shipped model's features and margin", Settings(), few),
-        _Trial("few_notes", "Source relabelled in the notes scheme", settings, few, source=RELABELLED_SOURCE),
-        *(_Trial("ablation", name, own, (total,), ("tgt_only",)) for name, own in ablations.items()),
+        _Trial("curve", CONFIGURED, settings, sizes),
+        _Trial("curve", WITHOUT_RULES, without("rules"), sizes),
+        *(
+            _Trial("ablation", f"Without {group}", without(group), (total,), ("tgt_only",))
+            for group in settings.groups
+            if group != "rules"
+        ),
     ]

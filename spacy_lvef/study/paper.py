@@ -2,7 +2,6 @@
 Extraction by Domain Adaptation". Spans are in the order of `CONCEPTS`; scores add all three together."""
 
 from statistics import harmonic_mean
-from typing import Any
 
 from .schemes import ALL, CONCEPTS
 
@@ -12,18 +11,6 @@ _SPANS = {
     "echo_test": (1250, 746, 759),
     "notes_train": (510, 455, 44),
     "notes_test": (844, 743, 66),
-}
-# In notes_train and notes_test.
-NOTE_TYPES = {
-    "progress": (70, 100),
-    "discharge_summary": (38, 43),
-    "history_and_physical": (35, 52),
-    "cardiology_consult": (33, 69),
-    "echo": (14, 10),
-    "pharmacy": (12, 5),
-    "other_consult": (8, 12),
-    "nursing": (1, 7),
-    "other": (64, 92),
 }
 # (recall, precision): the echo-only model on echo_test, the others on notes_test.
 _SCORES = {
@@ -38,11 +25,8 @@ _SCORES = {
 }
 
 
-def corpus(part: str) -> dict[str, Any]:
-    counts: dict[str, Any] = {"documents": _DOCUMENTS[part], **dict(zip(CONCEPTS, _SPANS[part], strict=True))}
-    if part.startswith("notes"):
-        counts["note_types"] = {name: pair[part == "notes_test"] for name, pair in NOTE_TYPES.items()}
-    return counts
+def corpus(part: str) -> dict[str, int]:
+    return {"documents": _DOCUMENTS[part], **dict(zip(CONCEPTS, _SPANS[part], strict=True))}
 
 
 def scores() -> dict[str, dict[str, dict[str, float]]]:

@@ -1,6 +1,6 @@
-"""The study's report: report.json has every figure, and report.md and the plots show them."""
+"""The study's report: report.json has every figure, and report.md and the plot show them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from string import Template
@@ -13,12 +13,13 @@ from ..model.notes import LabelledNote
 from . import paper, plots
 from .corpora import PARTS, Corpus
 from .evaluation import SYSTEMS
-from .findings import ADAPTED, halving, judge
+from .experiments import CONFIGURED, WITHOUT_RULES
 from .schemes import ALL, CONCEPTS
 from .significance import LEVEL, RESAMPLES
 
 _COLUMNS = {**CONCEPTS, ALL: "All"}
 _ABSENT = "–"
+_SPREAD = "{f1:.1f} ± {f1_sd:.1f}"
 _TEMPLATE = Path(__file__).with_name("report.md")
 
 _Report = dict[str, Any]
@@ -28,8 +29,6 @@ def write_report(corpus: Corpus, scores: _Report, experiments: _Report, folder: 
     report = {
         "about": corpus.about,
         "corpus": {part: _describe(corpus.parts[part]) for part in PARTS},
-        "findings": judge(scores["notes_test"], scores["src_only_errors"]),
-        "halving": halving(experiments["few_notes"]),
         **scores,
         **experiments,
         "paper": {"corpus": {part: paper.corpus(part) for part in PARTS}, "scores": paper.scores()},
@@ -37,17 +36,12 @@ def write_report(corpus: Corpus, scores: _Report, experiments: _Report, folder: 
     folder.mkdir(parents=True, exist_ok=True)
     srsly.write_json(folder / "report.json", report)
     (folder / "report.md").write_text(_markdown(report), "utf-8")
-    plots.draw(report, folder)
+    plots.draw_curves(report, folder / "curve.png")
 
 
 def _describe(notes: Sequence[LabelledNote]) -> dict[str, Any]:
     labels = Counter(span["label"] for note in notes for span in note.spans)
-    types = Counter(str(note.meta.get("genre") or note.meta.get("note_type") or "other") for note in notes)
-    return {
-        "documents": len(notes),
-        **{label: labels[label] for label in CONCEPTS},
-        "note_types": dict(types),
-    }
+    return {"documents": len(notes), **{label: labels[label] for label in CONCEPTS}}
 
 
 def _markdown(report: _Report) -> str:
@@ -57,20 +51,14 @@ def _markdown(report: _Report) -> str:
         about=report["about"],
         findings=_findings(report),
         documents=_documents(report),
-        note_types=_note_types(report),
-        echo_scores=_scores(report, "echo_test"),
-        notes_scores=_scores(report, "notes_test"),
+        scores=_scores(report),
         intervals=_intervals(report),
         resamples=f"{RESAMPLES:,}",
         t_tests=_t_tests(report),
         pairs=len(report["t_tests"]),
-        samples=report["corpus"]["notes_test"]["documents"],
         level=LEVEL,
         seeds=report["seeds"],
         curve=_curve(report),
-        few=report["few_notes"][0]["notes"],
-        verdict="met" if report["halving"][0]["met"] else "not met",
-        halving=_halving(report),
         ablation=_ablation(report),
     )
 
@@ -82,10 +70,19 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 def _findings(report: _Report) -> str:
     rows = [
-        (row["finding"], "**Holds**" if row["holds"] else "**Does not hold**", row["test"], row["evidence"])
+        (
+            row["finding"],
+            row["verdict"].capitalize(),
+            row["comparison"],
+            _lead(row["difference"], row["interval"]),
+        )
         for row in report["findings"]
     ]
-    return table(["Finding", "Here", "Test", "Evidence"], rows)
+    return table(["Finding", "Here", "Comparison", "Difference"], rows)
+
+
+def _lead(difference: float, interval: Sequence[float]) -> str:
+    return "{:+.1f} [{:+.1f}, {:+.1f}]".format(difference, *interval)
 
 
 def _documents(report: _Report) -> str:
@@ -97,89 +94,57 @@ def _documents(report: _Report) -> str:
     return table(["", *(part.replace("_", " ").capitalize() for part in PARTS)], rows)
 
 
-def _note_types(report: _Report) -> str:
-    pairs = [
-        (report["corpus"][p]["note_types"], report["paper"]["corpus"][p]["note_types"]) for p in PARTS[2:]
-    ]
-    names = dict.fromkeys([*paper.NOTE_TYPES, *sorted(name for ours, _ in pairs for name in ours)])
-    rows = [
-        [name.replace("_", " "), *(f"{ours.get(name, 0)} ({theirs.get(name, 0)})" for ours, theirs in pairs)]
-        for name in names
-    ]
-    return table(["Type", "Notes train", "Notes test"], rows)
-
-
-def _scores(report: _Report, part: str) -> str:
+def _scores(report: _Report) -> str:
     def cells(scores: dict[str, Any]) -> list[str]:
-        pairs = ["{recall:.1f} / {precision:.1f}".format(**scores[concept]) for concept in _COLUMNS]
-        return [*pairs, f"{scores[ALL]['f1']:.1f}"]
+        return ["{recall:.1f} / {precision:.1f}".format(**scores[concept]) for concept in _COLUMNS]
 
     rows = []
-    for name, ours in report[part].items():
+    for name, ours in (*report["echo_test"].items(), *report["notes_test"].items()):
         beside = cells(ours)
         if published := report["paper"]["scores"].get(name):
             beside = [f"{own} ({theirs})" for own, theirs in zip(beside, cells(published), strict=True)]
         rows.append([SYSTEMS[name], *beside])
-    return table(["", *_COLUMNS.values(), "F1"], rows)
+    return table(["", *_COLUMNS.values()], rows)
 
 
 def _intervals(report: _Report) -> str:
-    rows = []
-    for name, scores in {"echo": report["echo_test"]["echo"], **report["notes_test"]}.items():
-        f1s = ["{:.1f} [{:.1f}, {:.1f}]".format(scores[c]["f1"], *scores[c]["f1_interval"]) for c in _COLUMNS]
-        lead = _ABSENT
-        if name not in ("echo", "tgt_only"):
-            points = scores[ALL]["f1"] - report["notes_test"]["tgt_only"][ALL]["f1"]
-            lead = "{:+.1f} [{:+.1f}, {:+.1f}]".format(points, *scores[ALL]["lead_interval"])
-        rows.append([SYSTEMS[name], *f1s, scores[ALL]["errors"], lead])
-    return table(["", *_COLUMNS.values(), "Errors", "Lead over TgtOnly"], rows)
+    baseline, rows = report["notes_test"]["tgt_only"][ALL]["f1"], []
+    for name, scores in report["notes_test"].items():
+        own, published = scores[ALL], report["paper"]["scores"].get(name)
+        f1 = "{:.1f} [{:.1f}, {:.1f}]".format(own["f1"], *own["f1_interval"])
+        rows.append(
+            [
+                SYSTEMS[name],
+                f"{f1} ({published[ALL]['f1']:.1f})" if published else f1,
+                _ABSENT if name == "tgt_only" else _lead(own["f1"] - baseline, own["lead_interval"]),
+            ]
+        )
+    return table(["On the target", "F1", "Lead over TgtOnly"], rows)
 
 
 def _t_tests(report: _Report) -> str:
-    cells = {}
+    beaten_by = defaultdict(list)
     for test in report["t_tests"]:
-        p = "<0.001" if test["sidak_p"] < 0.001 else f"{test['sidak_p']:.3f}"
-        cell = f"{test['extra_errors_of_first']:+d}, {p}"
-        cells[test["first"], test["second"]] = f"**{cell}**" if test["significant"] else cell
-    firsts, seconds = list(METHODS)[:-1], list(METHODS)[1:]
-    rows = [[METHODS[first], *(cells.get((first, second), "") for second in seconds)] for first in firsts]
-    return table(["", *(METHODS[second] for second in seconds)], rows)
+        if test["significant"]:
+            pair = test["first"], test["second"]
+            worse, better = pair if test["extra_errors_of_first"] > 0 else pair[::-1]
+            beaten_by[METHODS[worse]].append(METHODS[better])
+    sentences = [f"{worse} is worse than {', '.join(better)}." for worse, better in beaten_by.items()]
+    return "\n".join(["", *sentences, "No other pair differs." if sentences else "No pair differs."])
 
 
 def _curve(report: _Report) -> str:
+    f1 = {(row["trial"], row["method"], row["notes"]): row["f1"] for row in report["curve"]}
+    sizes = list(dict.fromkeys(size for *_, size in f1))
     rows = [
-        [
-            name,
-            *("{f1:.1f} ± {f1_sd:.1f}".format(**row) for row in report["curve"] if row["method"] == method),
-        ]
+        [name, *(f"{f1[CONFIGURED, method, n]:.1f} / {f1[WITHOUT_RULES, method, n]:.1f}" for n in sizes)]
         for method, name in METHODS.items()
     ]
-    return table(["Target notes", *dict.fromkeys(str(row["notes"]) for row in report["curve"])], rows)
-
-
-def _halving(report: _Report) -> str:
-    methods = ("tgt_only", *ADAPTED)
-    rows = [
-        [
-            row["trial"],
-            *(f"{row['errors'][method]:.1f}" for method in methods),
-            _ABSENT if row["ratio"] is None else f"{row['ratio']:.2f} ({METHODS[row['best']]})",
-            "met" if row["met"] else "not met",
-        ]
-        for row in report["halving"]
-    ]
-    return table(["Mean errors", *(METHODS[method] for method in methods), "Best ÷ TgtOnly", "Goal"], rows)
+    return table(["Target notes", *map(str, sizes)], rows)
 
 
 def _ablation(report: _Report) -> str:
-    whole = report["ablation"][0]["f1"]
-    rows = [
-        (
-            row["trial"],
-            "{f1:.2f} ± {f1_sd:.2f}".format(**row),
-            f"{row['f1'] - whole:+.2f}",
-            f"{row['errors']:.1f}",
-        )
-        for row in report["ablation"]
-    ]
-    return table(["Features", "F1", "Change", "Mean errors"], rows)
+    rows = report["ablation"]
+    return table(
+        ["", *(row["trial"] for row in rows)], [["F1 ± SD", *(_SPREAD.format(**row) for row in rows)]]
+    )

@@ -20,16 +20,19 @@ def errors(counts: Counts) -> NDArray[np.int64]:
     return gold + found - 2 * right
 
 
+def resampled(by_document: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The totals of each bootstrap resample. Every system gets the same ones, so differences are paired."""
+    n = len(by_document)
+    return np.random.default_rng(0).multinomial(n, np.full(n, 1 / n), RESAMPLES) @ by_document
+
+
 def resampled_f1(counts: Counts) -> NDArray[np.float64]:
-    """F1 on each bootstrap resample. Every system gets the same ones, so differences are paired."""
-    n = len(counts)
-    times_drawn = np.random.default_rng(0).multinomial(n, np.full(n, 1 / n), RESAMPLES)
-    return rates(times_drawn @ counts)[:, 2]
+    return rates(resampled(counts))[:, 2]
 
 
-def interval(resampled: NDArray[np.float64]) -> list[float]:
+def interval(figures: NDArray[np.float64]) -> list[float]:
     """The 95% percentile interval."""
-    return np.quantile(resampled, [LEVEL / 2, 1 - LEVEL / 2]).tolist()
+    return np.quantile(figures, [LEVEL / 2, 1 - LEVEL / 2]).tolist()
 
 
 def pairwise_tests(counts: Mapping[str, Counts]) -> list[dict[str, Any]]:

@@ -38,7 +38,7 @@ def build_wheel(pipeline: Path, corpus: Path, output: Path) -> Path:
         command = [sys.executable, "-m", "build", "--wheel", "--no-isolation"]
         built = subprocess.run(command, cwd=source, capture_output=True, text=True)
         if built.returncode:
-            cause = (built.stdout + built.stderr).strip().splitlines()[-1]
+            cause = " ".join(" ".join((built.stdout + built.stderr).splitlines()[-4:]).split())
             raise LvefError(f"The wheel could not be built: {cause}")
         (wheel,) = (source / "dist").iterdir()
         output.mkdir(parents=True, exist_ok=True)

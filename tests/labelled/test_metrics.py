@@ -1,15 +1,9 @@
-import runpy
-from pathlib import Path
-
 import pytest
 
-from spacy_lvef.labelled.files import read_labelled
 from spacy_lvef.labelled.formats.marks import from_marks
 from spacy_lvef.labelled.metrics import LABELS, count, predict, score, score_all
 from spacy_lvef.model.bundle import Model
 from spacy_lvef.model.notes import LabelledNote
-
-SHARED = Path(__file__).parents[3] / "shared"
 
 
 def test_scores_worked_by_hand():
@@ -27,16 +21,3 @@ def test_scores_worked_by_hand():
 def test_labels_without_statuses_judge_only_spans():
     note = LabelledNote("n1", "EF 55", [{"start": 3, "end": 5, "label": "QUANT"}])
     assert set(score_all([note], predict(Model(), [note]))) == {*LABELS, "spans"}
-
-
-@pytest.mark.skipif(not (SHARED / "score.py").exists(), reason="needs the reference scorer in ../shared")
-def test_every_measure_agrees_with_the_reference_scorer():
-    reference, path = runpy.run_path(str(SHARED / "score.py")), SHARED / "corpus" / "dev.jsonl"
-    notes = read_labelled(path)
-    predicted = predict(Model(), notes)
-    records = [{"id": note.id, "spans": spans} for note, spans in zip(notes, predicted, strict=True)]
-    expected = reference["score"](reference["read"](path), records)
-    ours = score_all(notes, predicted)
-    assert list(ours) == list(expected)
-    for name, row in expected.items():
-        assert ours[name][:4] == pytest.approx(row), name

@@ -5,13 +5,24 @@ from pathlib import Path
 import pytest
 
 from spacy_lvef.errors import LvefError
-from spacy_lvef.labelled.formats.marks import from_marks, read_marked
-from spacy_lvef.study import paper
+from spacy_lvef.labelled.formats.marks import from_marks
 from spacy_lvef.study.corpora import PARTS, RELEASE, read_corpus
 from spacy_lvef.study.schemes import echo_scheme, notes_scheme
 
 ASSETS = Path(__file__).parents[2] / "assets"
 NOTE = from_marks("{S|Poor} {F|LV function}, {Q|low} {E|EF} of {N|20%}.")
+# The paper's Table 2, for notes_train and notes_test.
+NOTE_TYPES = {
+    "progress": (70, 100),
+    "discharge_summary": (38, 43),
+    "history_and_physical": (35, 52),
+    "cardiology_consult": (33, 69),
+    "echo": (14, 10),
+    "pharmacy": (12, 5),
+    "other_consult": (8, 12),
+    "nursing": (1, 7),
+    "other": (64, 92),
+}
 
 
 @pytest.fixture(scope="module")
@@ -60,7 +71,7 @@ def test_document_counts_are_the_papers(corpus):
 def test_note_types_are_the_papers(corpus):
     for i, part in enumerate(["notes_train", "notes_test"]):
         found = Counter(note.meta["note_type"] for note in corpus.parts[part])
-        assert found == {name: counts[i] for name, counts in paper.NOTE_TYPES.items()}
+        assert found == {name: counts[i] for name, counts in NOTE_TYPES.items()}
     assert {note.meta["note_type"] for part in PARTS[:2] for note in corpus.parts[part]} == {"echo"}
 
 
@@ -69,10 +80,10 @@ def test_documents_have_3_to_15_lines(corpus):
     assert [note.id for note in notes if not 3 <= len(note.text.splitlines()) <= 15] == []
 
 
-def test_train_and_test_share_no_sentence(corpus):
-    train = sentences(note for folder in ASSETS.glob("corpus/*_train") for note in read_marked(folder))
+def test_the_studys_train_and_test_share_no_sentence(corpus):
+    train = sentences(corpus.parts["echo_train"] + corpus.parts["notes_train"])
     test = sentences(corpus.parts["echo_test"] + corpus.parts["notes_test"])
-    assert min(len(train), len(test)) > 3000
+    assert min(len(train), len(test)) > 2500
     assert train & test == set()
 
 

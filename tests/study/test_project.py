@@ -100,13 +100,16 @@ def test_the_report_has_every_system_and_plot(project, report):
     assert "model-written and model-labelled" in markdown
     prior = report["notes_test"]["prior"]["all"]
     assert f"{prior['recall']:.1f} / {prior['precision']:.1f} (92.4 / 95.1)" in markdown
-    plots = re.findall(r"\((\w+\.png)\)", markdown)
-    assert [(project / "output/report" / name).read_bytes()[1:4] for name in plots] == [b"PNG"] * 3
+    assert (project / "output/report/curve.png").read_bytes()[1:4] == b"PNG"
+    ruled, bare = (row["f1"] for row in report["curve"] if (row["method"], row["notes"]) == ("prior", 10))
+    assert ruled > bare
+    assert f"| Prior | {ruled:.1f} / {bare:.1f} |" in markdown
 
 
 def test_the_learning_curve_ends_where_spacy_train_does(report):
     assert {row["notes"] for row in report["curve"]} == {10, 25, DOCUMENTS}
-    ends = {row["method"]: row["f1"] for row in report["curve"] if row["notes"] == DOCUMENTS}
+    rows = [row for row in report["curve"] if (row["trial"], row["notes"]) == ("As configured", DOCUMENTS)]
+    ends = {row["method"]: row["f1"] for row in rows}
     assert ends == pytest.approx({method: report["notes_test"][method]["all"]["f1"] for method in METHODS})
 
 

@@ -16,8 +16,8 @@ from spacy_lvef.study.real import SPLITS, join
 
 ROOT = Path(__file__).parents[2]
 MANIFEST = ROOT / "assets" / "real"
-SHARED = ROOT.parent / "shared" / "corpus"
-needs_texts = pytest.mark.skipif(not SHARED.is_dir(), reason="the real corpus's texts are not in ../shared")
+JOINED = ROOT / "output" / "real"
+needs_texts = pytest.mark.skipif(not JOINED.is_dir(), reason="join-real has not been run")
 
 # Invented files, in each source's format.
 FILES = {
@@ -36,6 +36,7 @@ DOCUMENTS = [
     ("dev", "f", "multiclinsum", "case_report", "case.txt", "EF 45%", {"start": 0, "end": 6}),
     ("test", "c", "cardioccc_en", "translated_case", "cases.tsv", "EF low.", {}),
     ("test", "e", "va_echoextractor", "cardiac_test", "two notes.txt", "EF 20%", {"start": 15, "end": 21}),
+    ("background", "g", "multiclinsum", "case_report", "case.txt", "of late", {"start": 7, "end": 14}),
 ]
 TEXTS = {id: text for _, id, _, _, _, text, _ in DOCUMENTS}
 
@@ -134,7 +135,7 @@ def test_dev_is_studied_but_never_released(files, manifest, tmp_path):
 
 def test_the_manifest_holds_no_text():
     entries = [entry for split in SPLITS for entry in srsly.read_jsonl(MANIFEST / f"{split}.jsonl")]
-    assert len(entries) == 391 + 950 + 281
+    assert len(entries) == 391 + 950 + 281 + 1536
     assert {key for entry in entries for key in entry} == {"id", "sha256", "meta", "spans"}
     span_keys = {key for entry in entries for span in entry["spans"] for key in span}
     assert span_keys == {"start", "end", "label", "of", "status", "low", "high"}
@@ -142,9 +143,9 @@ def test_the_manifest_holds_no_text():
 
 @needs_texts
 def test_the_real_corpus_joins_and_splits(tmp_path):
-    join(str(SHARED), MANIFEST, tmp_path)
+    join(str(JOINED), MANIFEST, tmp_path)
     for name in (f"{split}.jsonl" for split in SPLITS):
-        is_same = list(srsly.read_jsonl(tmp_path / name)) == list(srsly.read_jsonl(SHARED / name))
+        is_same = list(srsly.read_jsonl(tmp_path / name)) == list(srsly.read_jsonl(JOINED / name))
         assert is_same  # named, so that a failure prints no text
     ids = {part: {note.id for note in notes} for part, notes in read_corpus(tmp_path, MANIFEST).parts.items()}
     assert [len(ids[part]) for part in (*PARTS, RELEASE)] == [53, 21, 275, 260, 275]

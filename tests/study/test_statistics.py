@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from spacy_lvef.study import paper
-from spacy_lvef.study.findings import ADAPTED, halving, judge
+from spacy_lvef.study.findings import FAILS, HOLDS, INCONCLUSIVE, judge
 from spacy_lvef.study.significance import interval, pairwise_tests, resampled_f1
 
-CAUSES = {"lvsf_grades": 9, "lvsf_mentions": 5, "other": 5}
+# Of 100 documents, how many each method gets wrong, as in the paper's findings.
+WRONG = {"src_only": 90, "tgt_only": 20, "union": 20, "pred": 20, "linint": 40, "prior": 10, "augment": 20}
 
 
 def missing(*misses):
@@ -36,33 +36,37 @@ def test_the_bootstrap_resamples_whole_documents():
     assert interval(resampled_f1(counts) - resampled_f1(counts)) == [0, 0]
 
 
-def test_the_papers_own_table_bears_out_its_findings():
-    assert [row["holds"] for row in judge(paper.scores(), CAUSES)] == [True] * 5
+def verdicts(wrong=None, qualitative=None, mentions=10):
+    def first(documents):
+        return (np.arange(100) < documents).astype(int)
+
+    def counts(changes):
+        return {method: missing(*first(n)) for method, n in (WRONG | changes).items()}
+
+    causes = {"LVSF grades": first(50), "LVSF mentions": first(mentions), "the rest": first(5)}
+    found = judge(counts(wrong or {}), counts({"prior": 20} | (qualitative or {})), causes)
+    return [row["verdict"] for row in found]
+
+
+def test_findings_hold_when_their_intervals_are_clear():
+    assert verdicts() == [HOLDS] * 5
 
 
 @pytest.mark.parametrize(
-    ("method", "concept", "rate", "finding"),
+    ("finding", "change", "verdict"),
     [
-        ("src_only", "all", "f1", 0),
-        ("augment", "all", "recall", 2),
-        ("linint", "all", "f1", 3),
-        ("pred", "QUAL", "f1", 4),
+        (0, {"wrong": {"src_only": 30}}, FAILS),
+        (0, {"wrong": {"src_only": 63}}, INCONCLUSIVE),
+        (1, {"mentions": 70}, FAILS),
+        (1, {"mentions": 49}, INCONCLUSIVE),
+        (2, {"wrong": {"augment": 10}}, FAILS),
+        (2, {"wrong": {"augment": 19}}, INCONCLUSIVE),
+        (2, {"wrong": {"prior": 19}}, INCONCLUSIVE),
+        (3, {"wrong": {"linint": 20}}, FAILS),
+        (3, {"wrong": {"linint": 21}}, INCONCLUSIVE),
+        (4, {"qualitative": {"pred": 5}}, FAILS),
+        (4, {"qualitative": {"pred": 19}}, INCONCLUSIVE),
     ],
 )
-def test_a_finding_fails_when_the_numbers_say_so(method, concept, rate, finding):
-    scores = paper.scores()
-    scores[method][concept][rate] = 99
-    assert [i for i, row in enumerate(judge(scores, CAUSES)) if not row["holds"]] == [finding]
-
-
-def test_lvsf_grades_must_be_the_largest_cause():
-    assert not judge(paper.scores(), CAUSES | {"lvsf_mentions": 10})[1]["holds"]
-
-
-@pytest.mark.parametrize(
-    ("tgt_only", "ratio", "met"), [(40, 0.5, True), (32, 0.625, False), (0, None, False)]
-)
-def test_halving_compares_the_best_adapted_model_with_tgt_only(tgt_only, ratio, met):
-    errors = dict.fromkeys(ADAPTED, 30) | {"src_only": 1, "prior": 20, "tgt_only": tgt_only}
-    (verdict,) = halving([{"trial": "t", "method": method, "errors": n} for method, n in errors.items()])
-    assert (verdict["best"], verdict["ratio"], verdict["met"]) == ("prior", ratio, met)
+def test_a_finding_is_inconclusive_when_an_interval_spans_both_answers(finding, change, verdict):
+    assert verdicts(**change) == [verdict if i == finding else HOLDS for i in range(5)]
