@@ -15,8 +15,9 @@ from ..clinical.findings import Note
 from ..clinical.records import Measurement, Result
 from ..errors import LvefError
 from ..patients.chart import Chart, Entry, entry_of
+from .cells import as_identifier, as_text, is_missing
 from .dates import parse_date
-from .notes import Notes, as_identifier, as_text, is_missing
+from .notes import Notes
 from .snippets import as_shown, snippet
 
 Show = Callable[[str, Measurement], tuple[Measurement, str]]

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from ..clinical.settings import DateOrder
 from ..errors import LvefError
+from .cells import as_identifier, is_missing
 from .columns import Columns, Layout, plain
 from .date_order import DateEvidence
 from .dates import parse_date
-from .notes import Notes, as_identifier, is_missing
+from .notes import Notes
 from .readers import Inputs
 from .readers.source import ReadOptions
 

@@ -6,10 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ..clinical.extractor import BATCH_CHARACTERS, BATCH_NOTES, MAX_NOTE_LENGTH
-from .cells import any_missing, as_identifier, as_text, fault_of, is_missing
+from .cells import any_missing, fault_of, is_missing
 from .columns import Layout, plain
-
-__all__ = ["as_identifier", "as_text", "is_missing"]
 
 # What is left out, and why.
 IN_ERROR = ("note", "marked as entered in error or withdrawn")

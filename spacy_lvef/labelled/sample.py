@@ -10,7 +10,8 @@ from ..clinical.extractor import Extractor
 from ..clinical.records import Result
 from ..clinical.settings import Settings
 from ..errors import LvefError
-from ..io.notes import Notes, as_identifier, as_text, is_missing
+from ..io.cells import as_identifier, as_text, is_missing
+from ..io.notes import Notes
 from ..io.writers.base import json_line
 from ..model.notes import LabelledNote
 from .files import SAMPLE

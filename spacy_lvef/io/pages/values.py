@@ -13,9 +13,10 @@ from ...clinical.settings import DateOrder, Settings
 from ...errors import LvefError
 from ...rules.meanings import FINDING_STATUSES
 from ...text.dates import possible_days
+from ..cells import as_identifier
 from ..columns import Columns
 from ..dates import parse_date
-from ..notes import Notes, as_identifier
+from ..notes import Notes
 from ..rows import measurements_of
 from ..snippets import one_line, snippet_pieces
 from .page import Page, encode

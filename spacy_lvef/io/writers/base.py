@@ -6,7 +6,8 @@ from typing import IO, Any, Protocol
 import orjson
 
 from ...clinical.records import Result
-from ..notes import Notes, as_text
+from ..cells import as_text
+from ..notes import Notes
 
 
 class Writer(Protocol):

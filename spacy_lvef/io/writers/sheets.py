@@ -12,8 +12,8 @@ from itertools import chain, islice
 from typing import IO, Any, Protocol
 
 from ...errors import LvefError
+from ..cells import as_text
 from ..extras import require
-from ..notes import as_text
 from ..rows import Row, Schema
 from ..snippets import one_line
 from .base import json_line
