@@ -75,7 +75,7 @@ Model = Annotated[
 ]
 Rules = Annotated[Path | None, typer.Option(metavar="FILE", help="Your site's own rules, in TOML.")]
 Threshold = Annotated[
-    float, typer.Option(callback=_percentage, help="The quality measure is met at this LVEF or less.")
+    float, typer.Option(callback=_percentage, help="quality_measure is true at this LVEF or less.")
 ]
 Workers = Annotated[int, typer.Option(min=1, help="Processes to use. The output is the same.")]
 SkipBad = Annotated[bool, typer.Option("--skip-bad", help="List bad rows and go on, instead of stopping.")]

@@ -19,7 +19,7 @@ from . import exchange, options
 from .outputs import SHEETS, OutputFormat, destination, format_option
 from .running import Run, reads_notes
 
-_SHOWN = ("date", "value", "method", "is_latest", "quotes", "confidence", "review", "note_id")
+_SHOWN = ("date", "date_source", "value", "method", "is_latest", "quotes", "review", "note_id")
 _QUOTES_SHOWN = ("study", "value", "date_earliest", "date_latest", "date_source", "note_id", "snippet")
 
 AsOf = Annotated[

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from operator import attrgetter
 
 from ..rules.meanings import Timing
+from ..text.dates import Period
 from .bands import lowness
 from .findings import Finding, Note, is_known
 from .quotes import Tense
@@ -28,8 +29,10 @@ def in_order(studies: list[Study], told: Sequence[tuple[Finding, Study]]) -> lis
             study.moment = study.periods[0].best
         is_last_told = founder is by_note[founder.note][-1][0]
         if not founder.periods and is_last_told and (count := bisect(moments, study.moment)):
-            standing = placed[count - 1]
-            study.moment = moments[count - 1] - _MOMENT if _is_older(founder, standing) else study.moment
+            if _is_older(founder, placed[count - 1]):
+                study.moment = moments[count - 1] - _MOMENT
+            else:  # it is taken to be newer, so it has the day on which it was first told
+                study.periods = (Period(1, *[founder.note.day.toordinal()] * 2),)
     for pairs in reversed(by_note.values()):
         ceiling = float("inf")
         for finding, study in reversed(pairs):

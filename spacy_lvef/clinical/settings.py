@@ -14,7 +14,7 @@ DateOrder = Literal["mdy", "dmy"]
 class Settings:
     model: str | Path | None = None  # a pipeline's folder or name, or a weights file; else the shipped model
     rules: str | Path | None = None  # a site's own rules, in TOML
-    threshold: float = QUALITY_THRESHOLD  # the highest LVEF that meets the quality measure
+    threshold: float = QUALITY_THRESHOLD  # the highest LVEF that meets the quality measures' criterion
     date_order: DateOrder | None = None  # how to read 03/04/2021
 
     def __post_init__(self) -> None:

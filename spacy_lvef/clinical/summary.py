@@ -16,7 +16,9 @@ Answer = tuple[bool | None, Study | None]  # None without evidence; and the stud
 
 
 class Criteria(NamedTuple):
-    threshold: float = QUALITY_THRESHOLD  # the highest LVEF that meets the quality measure
+    threshold: float = (
+        QUALITY_THRESHOLD  # the highest LVEF that meets the LVEF criterion of CMS135 and CMS144
+    )
     least_rise: float = 0  # points, for `improved`
     least_interval: int = 0  # days, for `improved`
 

@@ -59,7 +59,10 @@ def point_of(study: Study, studies: Sequence[Study]) -> Point:
 def dates_of(study: Study) -> Dates:
     best = _date(min(study.periods[0].best, int(study.moment + 0.5))) if study.periods else None
     return Dates(
-        best, _date(study.earliest), _date(study.latest), study.dated_by.date_source if best else None
+        best,
+        _date(study.earliest),
+        _date(study.latest),
+        (study.dated_by.date_source or "note") if best else None,
     )
 
 
