@@ -1,18 +1,19 @@
 """Each time that a note tells of a study, with one value or with several."""
 
-from collections import Counter
 from collections.abc import Sequence
 from enum import IntEnum
 
 from ..rules.meanings import FINDING_STATUSES, Timing
 from ..text.relative_dates import is_recent
 from .agreement import Agreement, agreement
-from .origins.told import Told
 from .records import Clues, Measurement, Quote, Rank
 
-# Among the figures of one report. Linear methods misjudge a ventricle that doesn't contract evenly.
-_EXPLAINED = (Rank.UNDER_STRESS, Rank.PRELIMINARY, Rank.CORRECTION)
+Group = list[tuple[Measurement, Clues]]
+
+_EXPLAINED = (Rank.UNDER_STRESS, Rank.PRELIMINARY, Rank.CORRECTION)  # why a study has a second figure
+# Linear methods misjudge a ventricle that doesn't contract evenly.
 _TECHNIQUE_RANKS = {"teichholz": -2, "visual": -1, "biplane": 1, "3d": 2}
+_MOST_RETRACTED = 8
 
 
 class Tense(IntEnum):
@@ -27,70 +28,91 @@ class Tense(IntEnum):
 
 def quotes_of(values: Sequence[Measurement], clues: Sequence[Clues]) -> tuple[Quote, ...]:
     """The patient's own values, gathered by the study that the note gives them to."""
-    groups: dict[object, list[tuple[Measurement, Clues]]] = {}
-    retracted = []
-    restarts: Counter[object] = Counter()
-    for value, clue in zip(values, clues, strict=True):
-        if value.status == "negated" and value.label == "QUANT":
-            retracted.append(value)
-        if value.status not in FINDING_STATUSES or clue.names_diagnosis:
-            continue
-        if clue.rank is Rank.UNDER_STRESS and not isinstance(clue.study, Told) and groups:
-            next(reversed(groups.values())).append((value, clue))  # with the resting value before it
-            continue
-        if (group := groups.get((clue.study, restarts[clue.study]))) and _is_another(value, clue, group):
-            restarts[clue.study] += 1
-        groups.setdefault((clue.study, restarts[clue.study]), []).append((value, clue))
-    _attach_words(groups)
-    quotes: list[Quote] = []
+    groups = _groups(values, clues)
+    # A number that an addendum took back may still be quoted, and is then no study of its own.
+    retracted = [v for v in values if v.status == "negated" and v.label == "QUANT"][:_MOST_RETRACTED]
+    quotes = []
     tense = Tense.BACKGROUND
-    for group in groups.values():
-        (value, clue), *others = sorted(group, key=_authority, reverse=True)
+    for group in _with_strays_attached(groups) if len(groups) > 1 else groups:
+        (value, clue), *lesser = sorted(group, key=_authority, reverse=True) if len(group) > 1 else group
+        others = [other for other, _ in lesser] + retracted * (clue.is_report or clue.rank is Rank.CORRECTION)
         tense = _tense(value, clue, tense)
-        # A number that an addendum took back may still be quoted, and is then no study of its own.
-        wrong = retracted if clue.is_report or clue.rank is Rank.CORRECTION else ()
-        quotes.append(
-            Quote(value, clue._replace(study=None), (*(other for other, _ in others), *wrong), tense)
-        )
+        if clue.rank is Rank.UNDER_STRESS and tense == Tense.PRESENT and len(groups) > 1:
+            tense = Tense.BACKGROUND  # any resting value is the better answer
+        quotes.append(Quote(value, clue._replace(study=None), tuple(others), tense))
     return tuple(quotes)
 
 
-def _is_another(value: Measurement, clue: Clues, group: list[tuple[Measurement, Clues]]) -> bool:
+def _groups(values: Sequence[Measurement], clues: Sequence[Clues]) -> list[Group]:
+    groups: list[Group] = []
+    by_study: dict[object, Group] = {}
+    for value, clue in zip(values, clues, strict=True):
+        if value.status in FINDING_STATUSES and not clue.names_diagnosis:
+            if not (group := by_study.get(clue.study)) or _is_another(value, clue, group):
+                group = by_study[clue.study] = []
+                groups.append(group)
+            group.append((value, clue))
+    return groups
+
+
+def _is_another(value: Measurement, clue: Clues, group: Group) -> bool:
     """Outside a report, a study has two LVEFs only if the note says how they differ."""
-    other, its_clue = next((told for told in reversed(group) if told[0].label == value.label), group[-1])
-    if clue.is_report or clue.rank in _EXPLAINED or its_clue.rank in _EXPLAINED:
+    if clue.is_report or clue.rank in _EXPLAINED:
         return False
-    if clue.rank != its_clue.rank and Rank.CONCLUSION in (clue.rank, its_clue.rank):
+    other, its_clue = next((told for told in group[:-9:-1] if told[0].label == value.label), group[-1])
+    if its_clue.rank in _EXPLAINED or (clue.rank is Rank.CONCLUSION) != (its_clue.rank is Rank.CONCLUSION):
         return False
     agrees = agreement(value, other)
     if value.label != other.label:
         return not agrees and clue.timing != its_clue.timing
     if value.technique != other.technique and value.label == "QUANT":
         return False
-    is_a_change = clue.timing != its_clue.timing or clue.timing is Timing.LATER
-    return agrees < (Agreement.EXACT if is_a_change else Agreement.LOOSE if value.method else Agreement.CLOSE)
+    if clue.timing != its_clue.timing or clue.timing is Timing.LATER:
+        return agrees < Agreement.EXACT
+    return agrees < (Agreement.LOOSE if value.method else Agreement.CLOSE)
 
 
-def _attach_words(groups: dict[object, list[tuple[Measurement, Clues]]]) -> None:
-    """A word with no study of its own describes a number of the same tense, and is no later finding."""
-    numbers = {v.status: group for group in groups.values() for v, _ in group if v.label == "QUANT"}
-    for study, group in list(groups.items()):
+def _with_strays_attached(groups: list[Group]) -> list[Group]:
+    """A stress value goes with the resting number beside it, and a bare word with the present number."""
+    numbers = [_resting_number(group) for group in groups]
+    present = [
+        group for group, number in zip(groups, numbers, strict=True) if number and number.status == "current"
+    ]
+    kept = []
+    for at, group in enumerate(groups):
         value, clue = group[0]
-        has_own = value.date or value.relative_date or clue.timing is not Timing.UNMARKED
-        is_words = all(told.label == "QUAL" for told, _ in group)
-        if is_words and not has_own and value.status == "current" and "current" in numbers:
-            numbers["current"].extend(groups.pop(study))
+        host = None
+        if numbers[at] is None and any(its_clue.rank is Rank.UNDER_STRESS for _, its_clue in group):
+            beside = (near for near in (at - 1, at - 2, at - 3, at + 1, at + 2) if 0 <= near < len(groups))
+            host = next((groups[near] for near in beside if _may_be_one(value, clue, numbers[near])), None)
+        elif numbers[at] is None and present and all(told.label == "QUAL" for told, _ in group):
+            is_bare = not (value.date or value.relative_date) and clue.timing is Timing.UNMARKED
+            host = present[-1] if is_bare and value.status == "current" else None
+        if host is None:
+            kept.append(group)
+        else:
+            host.extend(group)
+    return kept
+
+
+def _resting_number(group: Group) -> Measurement | None:
+    return next((v for v, clue in group if v.label == "QUANT" and clue.rank is not Rank.UNDER_STRESS), None)
+
+
+def _may_be_one(value: Measurement, clue: Clues, other: Measurement | None) -> bool:
+    if other is None or (clue.timing is Timing.EARLIER and other.status == "current"):
+        return False
+    return value.method in (None, other.method) and value.date in (None, other.date)
 
 
 def _authority(told: tuple[Measurement, Clues]) -> tuple[int, ...]:
-    """Of equals the first told: a report gives its answer, or the resting value, before the rest."""
+    """Of equals the first told, as a report gives its answer before the rest; but the last of two reads."""
     value, clue = told
-    is_bounded = None not in (value.low, value.high)
     technique = _TECHNIQUE_RANKS.get(value.technique or "", 0)
-    if clue.rank is Rank.CONCLUSION:
-        technique = min(technique, 0) if value.technique == "teichholz" else 0
+    if clue.rank is Rank.CONCLUSION and value.technique != "teichholz":
+        technique = 0
     place = value.start if clue.rank in (Rank.PRELIMINARY, Rank.CORRECTION) else -value.start
-    return value.label == "QUANT", clue.rank, is_bounded, technique, place
+    return value.label == "QUANT", clue.rank, None not in (value.low, value.high), technique, place
 
 
 def _tense(value: Measurement, clue: Clues, told_before: Tense) -> Tense:
@@ -102,7 +124,7 @@ def _tense(value: Measurement, clue: Clues, told_before: Tense) -> Tense:
         return Tense.LATEST
     if clue.is_report:
         return Tense.PRESENT
-    if clue.timing is Timing.EARLIER or clue.rank is Rank.UNDER_STRESS:
+    if clue.timing is Timing.EARLIER:
         return Tense.EARLIER
     tense = Tense.BACKGROUND if value.status == "historical" or clue.is_background else Tense.PRESENT
     return max(tense, min(told_before, Tense.PRESENT)) if clue.timing is Timing.LATER else tense

@@ -65,4 +65,6 @@ def index_dates_of(table: Sequence[Notes], order: DateOrder | None) -> dict[str,
                 own.append(moment.date())
         if rows.bad:
             raise LvefError(f"{rows.bad[0].message}.")
+    if not dates:
+        raise LvefError(f"{path} has no patient with an index date.")
     return dates

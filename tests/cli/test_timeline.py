@@ -106,6 +106,8 @@ def test_a_bad_index_or_window_is_named(cli, save):
     save("wide.csv", "patient_id,birth_date,dose_date\n007,1950-01-01,2020-01-01\n")
     assert "doses.csv, line 2: the date" in cli("cohort notes.csv --index doses.csv").error
     assert "index_date" in cli("cohort notes.csv --index wide.csv").error
+    save("empty.csv", "patient_id,index_date\n")
+    assert "has no patient" in cli("cohort notes.csv --index empty.csv").error
     assert "--window=-180:7" in cli("cohort notes.csv --index doses.csv --window=7:-180").error
     assert "--index" in cli("cohort notes.csv --window=-180:7").error
     assert "is the --index file" in cli("cohort notes.csv --index doses.csv -o doses.csv").error

@@ -72,3 +72,4 @@
 - {text: "History of severe LV systolic dysfunction. Prior EF 55% in 2010. LVEF 50% today.", band: preserved, quality_measure: true}
 - {text: "LVEF 65%.\n\nADDENDUM: The figure above was a typing error. The correct LVEF is 35%.", band: reduced}
 - {text: "EXERCISE STRESS ECHO\n\nBaseline echo: EF 35%.\n\nAfter exercise the EF increases to 55%.", band: reduced, improved: null}
+- {text: "Post-stress LVEF 38%.\nResting LVEF 52%.", band: preserved, improved: null, quality_measure: false}
