@@ -91,6 +91,8 @@ def _beside(finding: Finding, full: list[Finding], end_of_arc: date | None, orde
     day = date.fromordinal(later[-1]) if later else end_of_arc if finding.value.date else None
     if day and (periods := _when(finding.quote, day, order)[0]):
         return finding._replace(periods=periods)
+    if finding.note.written is None and finding.value.status == "current":  # 3/12 is then a day, not 2012
+        return finding._replace(periods=tuple(sorted(finding.periods, key=lambda p: is_known(p.last))))
     return finding
 
 

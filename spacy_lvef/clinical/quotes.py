@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 
 from ..rules.meanings import FINDING_STATUSES, Timing
-from ..text.relative_dates import is_recent
+from ..text.relative_dates import is_recent, is_vague
 from .agreement import Agreement, agreement
 from .records import Clues, Measurement, Quote, Rank
 
@@ -73,10 +73,12 @@ def _is_another(value: Measurement, clue: Clues, group: Group) -> bool:
 
 
 def _with_strays_attached(groups: list[Group]) -> list[Group]:
-    """A stress value goes with the resting number beside it, and a bare word with the present number."""
+    """A stress value goes with the resting number beside it, and a bare word or floor with the present one."""
     numbers = [_resting_number(group) for group in groups]
     present = [
-        group for group, number in zip(groups, numbers, strict=True) if number and number.status == "current"
+        group
+        for group, number in zip(groups, numbers, strict=True)
+        if number and number.high and number.status == "current"
     ]
     kept = []
     for at, group in enumerate(groups):
@@ -85,8 +87,11 @@ def _with_strays_attached(groups: list[Group]) -> list[Group]:
         if numbers[at] is None and any(its_clue.rank is Rank.UNDER_STRESS for _, its_clue in group):
             beside = (near for near in (at - 1, at - 2, at - 3, at + 1, at + 2) if 0 <= near < len(groups))
             host = next((groups[near] for near in beside if _may_be_one(value, clue, numbers[near])), None)
-        elif numbers[at] is None and present and all(told.label == "QUAL" for told, _ in group):
-            is_bare = not (value.date or value.relative_date) and clue.timing is Timing.UNMARKED
+        elif present and all(told.high is None for told, _ in group):  # words, or ">55%"
+            is_bare = (
+                not (value.date or value.relative_date or (value.low and value.method))
+                and clue.timing is Timing.UNMARKED
+            )
             host = present[-1] if is_bare and value.status == "current" else None
         if host is None:
             kept.append(group)
@@ -116,6 +121,8 @@ def _authority(told: tuple[Measurement, Clues]) -> tuple[int, ...]:
 
 
 def _tense(value: Measurement, clue: Clues, told_before: Tense) -> Tense:
+    if value.relative_date and is_vague(value.relative_date) and clue.timing is Timing.EARLIER:
+        return Tense.EARLIER
     if value.relative_date and is_recent(value.relative_date):
         return Tense.LATEST
     if value.date or value.relative_date:

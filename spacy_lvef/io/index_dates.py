@@ -44,7 +44,9 @@ def read_index_dates(
 ) -> dict[str, list[date]]:
     columns = IndexColumns(patient=patient_column, patient_and_date="required")
     table = [rows for chunk, _ in Inputs([str(path)], ReadOptions(columns)).chunks() for rows in chunk()]
-    return index_dates_of(table, order)
+    if not (dates := index_dates_of(table, order)):
+        raise LvefError(f"{path} has no patient with an index date.")
+    return dates
 
 
 def index_dates_of(table: Sequence[Notes], order: DateOrder | None) -> dict[str, list[date]]:
@@ -65,6 +67,4 @@ def index_dates_of(table: Sequence[Notes], order: DateOrder | None) -> dict[str,
                 own.append(moment.date())
         if rows.bad:
             raise LvefError(f"{rows.bad[0].message}.")
-    if not dates:
-        raise LvefError(f"{path} has no patient with an index date.")
     return dates

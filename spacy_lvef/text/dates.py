@@ -57,6 +57,11 @@ def iso_form(text: str, order: str | None = None) -> str | None:
     return "-".join(f"{part:02}" for part in days[0])
 
 
+def is_whole(text: str) -> bool:
+    """Whether it names a day, a month and a year."""
+    return all(len(day) == 3 and day[0] != _NO_YEAR for day in _readings_in_order(text, None))
+
+
 def order_shown(text: str) -> str | None:
     """ "mdy" or "dmy", if that is the order of all the dates in a text that can be read in only one."""
     pairs = ((int(first), int(second)) for first, _, second in _IN_FIGURES.findall(text))

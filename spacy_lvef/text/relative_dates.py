@@ -27,10 +27,10 @@ _DAYS_BACK = [
         "yest|last night|last evening|overnight": (1, 1, 1),
         r"today|tonight|this (morning|afternoon|evening|am|pm)": (0, 0, 0),
         "weekend": (8, 1, 3),
-        "admi|hospitali|stay|arrival": (30, 0, 2),
+        "adm|hospitali|stay|arrival": (30, 0, 2),
     }.items()
 ]
-_VAGUE = re.compile("admi|hospitali|stay|arrival")
+_VAGUE = re.compile("adm|hospitali|stay|arrival")
 
 
 def is_vague(text: str) -> bool:
@@ -42,7 +42,7 @@ def is_recent(text: str) -> bool:
     """Today or yesterday, whatever the note's date."""
     return bool(
         re.search(
-            "today|tonight|night|yest|this (morning|afternoon|evening|am|pm|admi|hosp|stay)", plain(text)
+            "today|tonight|night|yest|this (morning|afternoon|evening|am|pm|adm|hosp|stay)", plain(text)
         )
     )
 

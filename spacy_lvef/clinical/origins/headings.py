@@ -1,10 +1,15 @@
 """The study that a value's place in the note's structure names: a heading, a column or a row."""
 
+import re
+
 from ...rules.wordings import Mark, Wordings
 from ...text.structure import Heading, Place, Reach
 from .told import REACH, Told, Value
 
 LONGEST_LABEL = 40  # characters in a cell or a label that only names something
+_DATED_TESTS = re.compile(
+    r"(?i)^\W*today.s (test|stud|result|imag|data)|(test\w*|studies|results|imaging|work.?up)\W+today"
+)
 _ABOVE = (Reach.PARENT, Reach.BLOCK, Reach.EARLIER)
 
 
@@ -71,7 +76,7 @@ class Headings:
                 continue
             above = self._named_by(heading.text, heading.start)
             is_only_a_date = above.date and above.date[1] - above.date[0] > len(heading.text) - 4
-            if above.method or is_only_a_date:
+            if above.method or is_only_a_date or (above.date and _DATED_TESTS.search(heading.text)):
                 return above if self._reaches(heading, value) else None
         return None
 

@@ -128,6 +128,8 @@ class Passage:
         if text.startswith(("today", "tonight", "this", "overnight"), date.start):
             # These open many sentences that tell of no study.
             return bool(self.wordings["leads_on"].match(text, date.end + 2 * text.startswith("'s", date.end)))
+        if text.startswith("):", date.end):  # "Day 2 (1/29):"
+            return True
         is_bracketed = text.startswith("(", date.start - 1) and text.startswith(")", date.end)
         if is_bracketed and self.sentence < date.start - 2:  # "CABG (2004)"
             return False

@@ -6,7 +6,8 @@ from functools import cached_property
 from itertools import chain, islice
 from typing import NamedTuple
 
-from ...rules.wordings import Mark, Offsets, Wordings
+from ...rules.wordings import Cues, Mark, Offsets, Wordings
+from ...text.dates import is_whole
 from .told import Told
 
 _HEADER = 700  # characters in which a report's title and its dates stand
@@ -40,10 +41,8 @@ class Reports:
             if report or self._is_of_another_test(labels[0]):
                 self._starts.append(labels[0].start)
                 self._reports.append(report)
-        if self._title and not self._title.date:  # a report may have its date at its foot
-            below = self._find_labels(values[-1], values[-1] + _LONGEST_REPORT)
-            if label := next((label for label in below if label.priority == _STUDY_DATE), None):
-                self._title.date, self._title.date_source = label.date, "header"
+        if self._title and not self._title.date and (date := self._date_at_foot() or self._unlabelled_date()):
+            self._title.date, self._title.date_source = date, "header"
 
     def at(self, offset: int) -> Told | None:
         """The report that holds an offset."""
@@ -89,6 +88,25 @@ class Reports:
             if (date := wordings["label_then_date"].match(text, label.end()))
             and not wordings["other_label"].search(text, max(label.start() - 16, 0), label.start())
         ]
+
+    def _unlabelled_date(self) -> Offsets | None:
+        """The first whole date in a titled report's header that is not said to be of something else."""
+        text, cues = self.text, Cues()
+        last = min(self.values[0], _HEADER // 2, self._title_reach)
+        for mark in self.wordings.scan(text, 0, text.rfind("\n", 0, last) + 1, cues):
+            line = text.rfind("\n", 0, mark.start) + 1
+            if (
+                mark.means == "date"
+                and is_whole(text[mark.start : mark.end])
+                and not cues.last("not_its_own", line, mark.start)
+                and not self.wordings["other_label"].search(text, max(mark.start - 16, 0), mark.start)
+            ):
+                return mark.start, mark.end
+        return None
+
+    def _date_at_foot(self) -> Offsets | None:
+        below = self._find_labels(self.values[-1], self.values[-1] + _LONGEST_REPORT)
+        return next((label.date for label in below if label.priority == _STUDY_DATE), None)
 
     def _headers(self) -> list[list[_Label]]:
         """Runs of different labels that stand close, with no value between them."""

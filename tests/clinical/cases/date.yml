@@ -63,3 +63,7 @@
 - {text: "His EF, 25% at diagnosis in 2018, was 50% on echo this past June.", date: ["2018", "this past June"], date_iso: ["2018", null]}
 - {text: "Her echo, which was obtained at Mercy Hospital on October 3, 2022, showed an EF of 40%.", date: ["October 3, 2022"], date_iso: ["2022-10-03"]}
 - {text: "Echocardiogram (6/22/2021)\n- LVEF 55-60%\n\nCatheterization (7/21/2018)\n- LAD 40%\n- LVEF 45%\n\nASSESSMENT\nHFpEF, EF 55%.", date: ["6/22/2021", "7/21/2018", null], date_iso: ["2021-06-22", "2018-07-21", null]}
+- {text: "CT CORONARY ANGIOGRAM\nDOB 1952-03-20   Case 241   2024-01-22 09:35\n\nLVEF 58%.", date: ["2024-01-22"], date_iso: ["2024-01-22"]}
+- {text: "TRANSTHORACIC ECHO\nDOB: 03/20/1952\nIndication: MI on 01/15/2020\n\nLVEF 58%.", date: [null], date_iso: [null]}
+- {text: "MR CARDIAC\nStatus: Final result (Exam End: 7/19/2024 11:26 AM)\n\nLVEF 58%.", date: ["7/19/2024"], date_iso: ["2024-07-19"]}
+- {text: "Day 2 (1/29): Run of VT overnight; echo EF 30%.", date: ["1/29"], date_iso: [null]}
