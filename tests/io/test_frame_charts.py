@@ -45,7 +45,9 @@ def call(request):
         spark = request.getfixturevalue("spark")
         if "index" in arguments:
             arguments["index"] = spark.createDataFrame(records(arguments["index"]))
-        found = getattr(lvef_spark, name)(spark.createDataFrame(records(notes)), **arguments)
+        # One task: when Spark 3.5 kills a failed job's others, the next job may get their closed sockets.
+        frame = spark.createDataFrame(records(notes)).coalesce(1)
+        found = getattr(lvef_spark, name)(frame, **arguments)
         return [row.asDict() for row in found.collect()]
 
     return rows
