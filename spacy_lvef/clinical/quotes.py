@@ -73,7 +73,7 @@ def _is_another(value: Measurement, clue: Clues, group: Group) -> bool:
 
 
 def _with_strays_attached(groups: list[Group]) -> list[Group]:
-    """A stress value goes with the resting number beside it, and a bare word or floor with the present one."""
+    """A stress value goes with the resting number, and a bare word or floor with the present one."""
     numbers = [_resting_number(group) for group in groups]
     present = [
         group
