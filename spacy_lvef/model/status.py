@@ -20,7 +20,7 @@ from ..rules.scopes import find_scopes, scope_rules
 from ..text.tokens import Indices
 from .status_features import status_features
 
-_PASSES, _CAP = 15, 0.003
+_PASSES, _CAP = 15, 0.001
 _NONE = -1
 _Flags = NDArray[np.bool_]
 

@@ -12,6 +12,7 @@ def mark_by_spacing(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
     _mark_codes(tokens, symbols, grammar)
     _mark_dashes(tokens, symbols, grammar)
     _mark_arrows(tokens, symbols, grammar)
+    _mark_slashes(tokens, symbols, grammar)
     _mark_unit_columns(tokens, symbols, grammar)
     _mark_side_headings(tokens, symbols, grammar)
 
@@ -42,6 +43,14 @@ def _mark_arrows(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
     signs = (tokens.head == ord(">")).nonzero()[0]
     touching = tokens.starts[signs] == tokens.ends[signs - 1]
     symbols[signs[touching & grammar.mask("FIGURE_END")[symbols[signs - 1]]]] = grammar.symbol("ARROW")
+
+
+def _mark_slashes(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
+    """`69 / 67 / 64` is a series, and no date."""
+    slashes, is_figure = grammar.mask("SLASH").take(symbols).nonzero()[0], grammar.mask("TWO_DIGITS")
+    is_spaced = tokens.starts[slashes + 1] - tokens.ends[slashes - 1] > 2
+    in_series = is_spaced & is_figure[symbols[slashes - 1]] & is_figure[symbols[slashes + 1]]
+    symbols[slashes[in_series]] = grammar.symbol("COMMA")
 
 
 def _mark_codes(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:

@@ -16,9 +16,11 @@ from ..model.augmentation import augment
 from ..model.bundle import SHIPPED, Model
 from ..model.fingerprints import fingerprints
 from ..model.notes import LabelledNote
+from ..model.status import StatusWeights
 from ..model.tagger import Tagger
 from ..model.trainer import Settings, Trainer
 from ..model.training import fit_status, labels_of
+from ..rules.meanings import STATUSES
 from ..rules.reader import Reader
 from ..rules.rulebook import our_rules
 from ..text.windows import Cues
@@ -29,6 +31,7 @@ TRAINING_FOLDERS = ("echo_train", "notes_train", "extra_train", "whole_train", "
 STATUS_FOLDER = "status_train"
 _HELD_BACK = 3  # every third note
 _CAP = 0.004  # small steps keep one odd label from undoing many plain ones
+_HISTORICAL_LEAD = 0.2  # chosen on development notes
 _WHOLE_DOCUMENT = 600  # characters, at least
 _PERCENTAGE = re.compile(r"(?<=\s)\S[^%]{0,70}\d ?%[^%]{0,50}(?=\s)")
 _CLEARANCE = 250  # characters from the nearest window
@@ -48,7 +51,16 @@ def train(notes: Sequence[LabelledNote], stories: Sequence[LabelledNote], senten
 
 def _fit(notes: Sequence[LabelledNote], stories: Sequence[LabelledNote], sentences: Sequence[str]) -> Model:
     reader = Reader()
-    return Model(reader, fit_tagger(notes, sentences), fit_status([*notes, *stories], reader))
+    return Model(
+        reader, fit_tagger(notes, sentences), _leaning_to_the_past(fit_status([*notes, *stories], reader))
+    )
+
+
+def _leaning_to_the_past(status: StatusWeights) -> StatusWeights:
+    """Historical values are the rarer, and unaided the weights miss more of them than they invent."""
+    transitions = status.weights.transitions.copy()
+    transitions[0, STATUSES.index("historical")] += _HISTORICAL_LEAD
+    return replace(status, weights=replace(status.weights, transitions=transitions))
 
 
 def fit_tagger(notes: Sequence[LabelledNote], sentences: Sequence[str]) -> Tagger:
