@@ -20,7 +20,9 @@ from ..rules.scopes import find_scopes, scope_rules
 from ..text.tokens import Indices
 from .status_features import status_features
 
-_PASSES, _CAP = 15, 0.001
+_PASSES = 15
+# The largest MIRA step. Adapting has few notes to move the weights with, and takes larger ones.
+_CAP, _ADAPTING_CAP = 0.001, 0.003
 _NONE = -1
 _Flags = NDArray[np.bool_]
 
@@ -129,7 +131,7 @@ def train_status(
     features: Slots, statuses: Indices, seed: int = 0, start: Weights | None = None, passes: int = _PASSES
 ) -> Weights:
     """Each value is a sequence of one."""
-    mira = Mira(np.ones((len(STATUSES), len(STATUSES)), bool), _CAP, margin=1)
+    mira = Mira(np.ones((len(STATUSES), len(STATUSES)), bool), _ADAPTING_CAP if start else _CAP, margin=1)
     if start:
         mira.start_from(start)
     random = np.random.default_rng(seed)
