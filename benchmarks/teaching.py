@@ -80,8 +80,6 @@ def main(seeds: int = 5, only: str = "") -> None:
                 f"after picked ones, a ratio of {picked / drawn:.2f}. By seed: {trials}",
                 flush=True,
             )
-        if only == name:
-            return
 
 
 if __name__ == "__main__":

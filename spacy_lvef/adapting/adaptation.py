@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import LvefError
-from ..labelled.metrics import Counts, Score, Spans, count, predict, score, score_all, values_have
+from ..labelled.metrics import Counts, Score, Spans, count, score, score_all, values_have
 from ..model.bundle import Model
 from ..model.fingerprints import fingerprints
 from ..model.masking import Masked, mask_notes
@@ -23,6 +23,7 @@ from .calibrating import fit_calibration
 from .contest import PRIOR, UNCHANGED, UNION, Candidate, Contest, Outcome
 from .coverage import Coverage, check_coverage, covering_reader
 from .decoys import make_decoys
+from .exam import Exam
 from .folds import folds_to_score
 from .methods import Methods
 from .statuses import StatusLearner
@@ -73,36 +74,37 @@ def adapt(
         raise LvefError("Adaptation starts from a trained model, and this one has only rules.")
     masked, coverage = mask_notes(notes, base.reader), check_coverage(notes, base.reader)
     coverage.masked.extend((each.note.id, span) for each in masked for span in each.hidden)
-    nameless, knew = [each.note for each in masked], knowledge(base)
-    folds = folds_to_score(nameless, seed)
+    nameless, bundled = [each.note for each in masked], Exam(bundled_notes().to_check)
+    folds, knew = folds_to_score(nameless, seed), knowledge(base, bundled)
 
     def forgets(model: Model) -> float:
-        return lost if (lost := loss(knew, knowledge(model))) > max_loss else 0
+        return lost if (lost := loss(knew, knowledge(model, bundled))) > max_loss else 0
 
-    contest = Contest([[nameless[i] for i in fold] for fold in folds], forgets, progress)
+    contest = Contest([Exam([nameless[i] for i in fold]) for fold in folds], forgets, progress)
     spans, status = _adapt_spans(contest, masked, folds, base, seed), None
     if base.status and any("status" in span for note in notes for span in note.spans):
         status = _adapt_status(contest, nameless, folds, spans, seed)
     last = status or spans
 
-    held_out = [[notes[i] for i in fold] for fold in folds]
-    in_order = _joined(held_out)
+    held_out = [Exam([notes[i] for i in fold]) for fold in folds]
+    in_order = _joined(exam.notes for exam in held_out)
     fair = [
         replace(model, status=with_status.status)
         for model, with_status in zip(spans.unflattered, last.unflattered, strict=True)
     ]
-    first, then = predict(base, in_order), _joined(map(predict, fair, held_out))
+    first, then = (_joined(map(Exam.answers, held_out, models)) for models in ([base] * len(fair), fair))
     before = _scores(in_order, first)
     if count_errors(in_order, then) >= count_errors(in_order, first):
         spans, status = replace(spans, chosen=UNCHANGED), status and replace(status, chosen=UNCHANGED)
         return Adapted(base, spans, status, before, before, knew, knew, coverage)
 
     model = replace(last.model, trained_on=base.trained_on | fingerprints(note.text for note in notes))
-    predicted = _joined(map(predict, last.by_fold, contest.held_out))
-    if recalibrated := _can_calibrate(_joined(contest.held_out), predicted):
-        model = replace(model, calibration=fit_calibration(zip(last.by_fold, contest.held_out, strict=True)))
-    after = _scores(in_order, then)
-    return Adapted(model, spans, status, before, after, knew, knowledge(model), coverage, recalibrated)
+    predicted = _joined(map(Exam.answers, contest.held_out, last.by_fold))
+    by_fold = [exam.notes for exam in contest.held_out]
+    if recalibrated := _can_calibrate(_joined(by_fold), predicted):
+        model = replace(model, calibration=fit_calibration(zip(last.by_fold, by_fold, strict=True)))
+    after, knows = _scores(in_order, then), knowledge(model, bundled)
+    return Adapted(model, spans, status, before, after, knew, knows, coverage, recalibrated)
 
 
 def count_errors(notes: Sequence[LabelledNote], predicted: Sequence[Spans]) -> int:

@@ -7,9 +7,10 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from ..labelled.formats.marks import read_marked
-from ..labelled.metrics import MEASURES, Score, Spans, count, predict, score
+from ..labelled.metrics import MEASURES, Score, Spans, count, score
 from ..model.bundle import SHIPPED, Model
 from ..model.notes import LabelledNote
+from .exam import Exam
 
 MAX_LOSS = 1.0  # points of F1
 
@@ -29,10 +30,9 @@ def _statuses(spans: Spans) -> set[tuple[Any, ...]]:
     return {(span["low"], span["high"], span["status"]) for span in spans if span["label"] == "QUANT"}
 
 
-def knowledge(model: Model) -> dict[str, Score]:
+def knowledge(model: Model, exam: Exam) -> dict[str, Score]:
     """Only numbers are scored, wherever their spans end: a site may mark mentions and words its own way."""
-    notes = bundled_notes().to_check
-    predicted = predict(model, notes)
+    notes, predicted = exam.notes, exam.answers(model)
     measures = {"readings": MEASURES["readings"], "numbers with their status": _statuses}
     return {name: score(count(notes, predicted, measure)) for name, measure in measures.items()}
 

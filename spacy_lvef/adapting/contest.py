@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..labelled.metrics import Counts, Score, Spans, predict, score
+from ..labelled.metrics import Counts, Score, Spans, score
 from ..model.bundle import Model
 from ..model.notes import LabelledNote
+from .exam import Exam
 from .methods import METHODS
 
 _LEAST_GAIN = 4  # missed and extra answers, or two wrong ones: less is luck
@@ -44,7 +45,7 @@ class Outcome:
 class Contest:
     """`forgets` gives the points that a model has lost on the bundled notes, or 0 if that is allowed."""
 
-    held_out: Sequence[Sequence[LabelledNote]]
+    held_out: Sequence[Exam]
     forgets: Callable[[Model], float]
     progress: Callable[[], object]
 
@@ -82,7 +83,7 @@ class Contest:
                     continue
                 models[candidate] = [first, *(train(candidate, fold) for fold in folds[1:])]
                 pairs = zip(models[candidate], self.held_out, strict=True)
-                totals[candidate] = np.array([measure(notes, predict(m, notes)).sum(0) for m, notes in pairs])
+                totals[candidate] = np.array([measure(e.notes, e.answers(m)).sum(0) for m, e in pairs])
                 if candidate == UNCHANGED and _misses(totals[candidate]) < _LEAST_GAIN:
                     waiting.clear()
             chosen = best()

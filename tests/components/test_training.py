@@ -89,7 +89,7 @@ def test_a_span_outside_every_window_is_reported_without_its_text(train, caplog)
 
 @pytest.mark.parametrize("cues", [None, {"words": ["ef", "pump"]}, {"after": 900}], ids=str)
 def test_cues_are_a_setting(train, found, caplog, tmp_path, cues):
-    train("lvef_tagger", [FAR], config={"cues": cues}).to_disk(tmp_path)
+    train("lvef_tagger", [FAR], config={"cues": cues, "min_patients": 1}).to_disk(tmp_path)
     assert not caplog.messages
     assert found(spacy.load(tmp_path)(from_marks(FAR).text))[-1] == ("45%", "QUANT")
 
