@@ -105,11 +105,13 @@ class Wordings(dict[str, re.Pattern[str]]):
                 yield label, next(rule.priority for rule, regex in self._dated if regex.match(text, at))
 
     def _holds(self, means: str, text: str, start: int, end: int) -> bool:
-        """False for an impossible date, and for a study that is planned, denied or of another organ."""
+        """False for no date or one of birth, and for a study that is planned, denied or of another organ."""
         if means == "method" or means == "study":
             is_not_done = self["not_done_after"].match(text, end)
             return not (is_not_done or self["not_done_before"].search(text, max(start - 32, 0), start))
-        return means != "date" or is_date(text[start:end])
+        if means == "date":
+            return is_date(text[start:end]) and not self["birth"].search(text, max(start - 16, 0), start)
+        return True
 
     def _opened_by(self, word: str) -> tuple[_Compiled, ...]:
         opening = opening_of(word)

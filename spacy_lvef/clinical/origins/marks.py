@@ -81,7 +81,7 @@ class Marks:
             closing = (text[m.end : m.end + 1] for m in following[place : place + 2] if m.means != "stop")
             if self.is_in_brackets(mark.start, value.end) or any(sign in _CLAUSE_ENDS for sign in closing):
                 words = words.replace(",", " ")
-            if count and "date" in text[value.end : mark.start]:
+            if "date" in text[value.end : mark.start]:
                 words = words.replace(":", " ")
             if mark.means == "method" and not count:
                 words = _DESCRIBED.sub("on ", words)

@@ -34,8 +34,9 @@ class Passage:
             mark = marks[at]
             if mark.means == "value":
                 attached = self.around.attached_to(at, bool(self.opening or (self.told and self.told.date)))
-                ties.append(self._tie(values[len(ties)], attached + paired.get(mark.start, [])))
                 at += len(attached)
+                following = marks[min(at + 1, len(marks) - 1)]
+                ties.append(self._tie(values[len(ties)], attached + paired.get(mark.start, []), following))
                 self.last_value, self.technique = marks[at].end, None
             elif mark.means == "stop":
                 self._end_sentence(mark)
@@ -137,7 +138,7 @@ class Passage:
             return not self._leads_up("mention_then_date", date)
         return self._leads_up("date_opens", date)
 
-    def _tie(self, value: Value, attached: list[Mark]) -> Tie:
+    def _tie(self, value: Value, attached: list[Mark], following: Mark) -> Tie:
         technique = next((mark for mark in attached if mark.means == "technique"), None)
         if not technique and self.technique and "," not in self.text[self.technique.end : value.start]:
             technique = self.technique
@@ -147,7 +148,9 @@ class Passage:
         for mark in attached:
             own.note(mark)
         told = self._combined(told, own)
-        if not told.date and (event := self.event) and self._is_of_event(event, told, value):
+        if attached and not value.is_number and self.around.is_in_brackets(attached[-1].end, value.end):
+            self.told = told  # "severe LVSD (echo 2012, EF 30%)"
+        if not told.date and (event := self._event_of(value, told, following)):
             told = Told(told.end, told.method, told.technique, event[:2], "episode")
         told.has_number |= value.is_number and value.status != "hypothetical"
         since = max(self.sentence, self.last_number)
@@ -167,12 +170,18 @@ class Passage:
             before.take_date(own)
         return before
 
+    def _event_of(self, value: Value, told: Told, following: Mark) -> Mark | None:
+        """The date of something else that the value is told with."""
+        if following.means in DATES and self._between("value_then_event", value.end, following.start):
+            return following
+        return self.event if self.event and self._is_of_event(self.event, told, value) else None
+
     def _is_of_event(self, event: Mark, told: Told, value: Value) -> bool:
         if self.wordings["at_that_time"].match(self.text, value.end):
             return value.start - event.end < 2 * NEAR
         if told.is_named and event.start >= self.sentence and event.start > self.last_value:
             return not self._says("new_subject", event.end, value.start)
-        return self._between("event_then_value", event.end, value.start)
+        return event.start >= self.sentence and self._between("event_then_value", event.end, value.start)
 
     def _told_before(self, value: Value) -> tuple[Told | None, bool]:
         """The study named before a value that reaches it, and whether the value is set against that one."""

@@ -67,3 +67,5 @@
 - {text: "TRANSTHORACIC ECHO\nDOB: 03/20/1952\nIndication: MI on 01/15/2020\n\nLVEF 58%.", date: [null], date_iso: [null]}
 - {text: "MR CARDIAC\nStatus: Final result (Exam End: 7/19/2024 11:26 AM)\n\nLVEF 58%.", date: ["7/19/2024"], date_iso: ["2024-07-19"]}
 - {text: "Day 2 (1/29): Run of VT overnight; echo EF 30%.", date: ["1/29"], date_iso: [null]}
+- {text: "Moderate LVSD (echo 2012, EF 38%)", date: ["2012", "2012"], date_iso: ["2012", "2012"]}
+- {text: "LVEF, IF KNOWN: 52%\nDATE OF TEST: 10/25/2011", date: ["10/25/2011"], date_iso: ["2011-10-25"]}
