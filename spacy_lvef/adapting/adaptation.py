@@ -24,11 +24,12 @@ from .contest import PRIOR, UNCHANGED, UNION, Candidate, Contest, Outcome
 from .coverage import Coverage, check_coverage, covering_reader
 from .decoys import make_decoys
 from .exam import Exam
-from .folds import folds_to_score
+from .folds import MANY_NOTES, folds_to_score
 from .methods import Methods
 from .statuses import StatusLearner
 
 _FEWEST_TO_CALIBRATE = 10  # right values, and wrong ones
+_PASSES_ON_MANY = 5  # enough to rank the methods on many notes. The chosen one is trained in full.
 # A tie goes to the first, so those that keep most of the base model lead.
 _FOR_SPANS = (
     PRIOR,
@@ -131,7 +132,10 @@ def _adapt_spans(
     @cache
     def without(fold: int | None, with_bundled: bool) -> Methods:
         left_out = np.flatnonzero(np.isin(origins, [] if fold is None else folds[fold])).tolist()
-        return methods(with_bundled).on(set(range(len(origins) + len(bundled))) - set(left_out))
+        subset = methods(with_bundled).on(set(range(len(origins) + len(bundled))) - set(left_out))
+        if fold is not None and len(notes) >= MANY_NOTES:
+            subset.settings = replace(subset.settings, passes=_PASSES_ON_MANY)
+        return subset
 
     def train(candidate: Candidate, fold: int | None) -> Model:
         if candidate == UNCHANGED:

@@ -8,11 +8,11 @@ from ..model.notes import LabelledNote
 
 _FOLDS = 5
 _FEWEST_FOLDS = 3  # one to score on, and two to choose the method by
-_MANY_NOTES = 400  # from here on, two thirds of the notes are enough to choose and to score by
+MANY_NOTES = 400  # from here on, two thirds of the notes are enough to choose and to score by
 
 
 def folds_to_score(notes: Sequence[LabelledNote], seed: int = 0) -> list[list[int]]:
-    if len(notes) >= _MANY_NOTES:
+    if len(notes) >= MANY_NOTES:
         return split_into_folds(notes, seed, _FEWEST_FOLDS)[:2]
     return split_into_folds(notes, seed)
 
