@@ -27,7 +27,7 @@ def find_retracted(
         earlier = [k for k in range(max(i - _LOOK_BACK, 0), i) if notes[k] == notes[i] and figures[k]]
         if retracted[i]:
             wrong = figures[i]
-        elif notes[i] in named or not figures[i]:
+        elif notes[i] in named or not figures[i] or figures[i] in [figures[k] for k in earlier[-2:]]:
             continue
         else:
             others = [k for k in earlier if figures[k] != figures[i] and not corrections[k]]
