@@ -95,7 +95,7 @@ class Grammar:
         return self._compiled[name]
 
     def choices(self, name: str) -> list[re.Pattern[str]]:
-        """A pattern's top-level alternatives. `re` finds each far faster alone, if it starts with a set."""
+        """A pattern's top-level alternatives. Their matches may overlap, and each may have its own `it`."""
         with self.faults_of(name):
             units = alternatives(units_of(self._patterns[name]))
             return [re.compile("".join(map(self._expand_unit, choice)), re.DOTALL) for choice in units]
@@ -109,12 +109,15 @@ class Grammar:
         def ahead(names: Iterable[str]) -> str:
             return f"(?={_as_class(frozenset().union(*(self._opening(name)[0] for name in names)))})"
 
-        for name in (names := [name for group in groups for name in group]):
-            self[name]  # a fault is reported under its own rule's name
-        tries = (
-            ahead(g) + f"(?:{'|'.join(f'{ahead([n])}{self._expand_unit(n)}()' for n in g)})" for g in groups
-        )
-        return re.compile(f"{ahead(names)}(?:{'|'.join(tries)})", re.DOTALL)
+        names = [name for group in groups for name in group]
+        expanded = {name: self._expand_unit(name) for name in names}
+        tries = (ahead(g) + f"(?:{'|'.join(f'{ahead([n])}{expanded[n]}()' for n in g)})" for g in groups)
+        try:
+            return re.compile(f"{ahead(names)}(?:{'|'.join(tries)})", re.DOTALL)
+        except re.error:
+            for name in names:
+                self[name]  # a fault is reported under its own rule's name
+            raise
 
     @contextmanager
     def faults_of(self, name: str) -> Iterator[None]:
@@ -186,7 +189,11 @@ class Grammar:
 
 
 def _as_class(symbols: frozenset[int], negated: bool = False) -> str:
-    return f"[{'^' * negated}{re.escape(''.join(map(chr, sorted(symbols))))}]"
+    """In ranges, which `re` compiles faster."""
+    firsts = sorted(symbol for symbol in symbols if symbol - 1 not in symbols)
+    lasts = sorted(symbol for symbol in symbols if symbol + 1 not in symbols)
+    runs = (dict.fromkeys(map(chr, ends)) for ends in zip(firsts, lasts, strict=True))
+    return f"[{'^' * negated}{''.join('-'.join(map(re.escape, run)) for run in runs)}]"
 
 
 def _hashes(phrases: Sequence[str]) -> list[list[int]]:

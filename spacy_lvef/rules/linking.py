@@ -82,7 +82,7 @@ class _Linker:
     def _apply(self, rule: Rule) -> None:
         pattern, string = self.grammar[rule.name], self.string
         if rule.route in _CELLS:
-            for mention in self.items.places(rule.after).tolist():
+            for mention in self.passages.in_tables(self.items.places(rule.after)):
                 self._take_cells(rule, mention)
         elif rule.after:
             for mention in self.items.places(rule.after).tolist():

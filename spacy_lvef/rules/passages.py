@@ -94,6 +94,12 @@ class Passages:
             self._places[item] = self.structure(note).place(start)
         return self._places[item]
 
+    def in_tables(self, items: Indices) -> list[int]:
+        """Those of the items whose block has a table."""
+        notes, starts, _ = (column.take(items).tolist() for column in self.item_offsets)
+        found = zip(items.tolist(), notes, starts, strict=True)
+        return [item for item, note, start in found if self.structure(note).has_table_at(start)]
+
     def items_between(self, near: int, start: int, end: int) -> range:
         """The items that start between two offsets, in the window of the item `near`."""
         at = self.tokens.starts.item(self.items.firsts.item(near))

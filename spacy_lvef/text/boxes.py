@@ -14,6 +14,10 @@ _LAST_WORD_ANSWERS = re.compile(r"\b(?:yes|no|y|n)\W*$", re.IGNORECASE)
 _REACH = 200  # characters
 
 
+def has_box(text: str) -> bool:
+    return _BOX.search(text) is not None
+
+
 def is_ticked(text: str, start: int, end: int, offset: int) -> bool | None:
     """Whether the option at `offset`, in the line from `start` to `end`, is ticked. None without a box."""
     start, end = max(start, offset - _REACH), min(end, offset + _REACH)

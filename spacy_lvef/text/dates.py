@@ -15,7 +15,7 @@ _SHIFTED_YEARS = range(1950, 2300)  # de-identification moves whole dates into l
 _NO_YEAR = 4  # a leap year that no note means
 # How a writer may read figures: whether the day comes first, and whether "3/21" ends in a year.
 _HABITS = tuple(product((False, True), repeat=2))
-_IN_FIGURES = re.compile(r"(?<![\d/.-])(\d\d?)([/.-])(\d\d?)\2(?:19|20)?\d\d(?![\d/%])")
+_IN_FIGURES = re.compile(r"(\d(?<![\d/.-].)\d?)([/.-])(\d\d?)\2(?:19|20)?\d\d(?![\d/%])")
 _RECENT = 150  # days. A writer leaves the year out of a day no further back than this.
 _JUST_NOW = 45  # days
 _FILED_EARLY = 31  # days. A summary may bear the date of the admission that it goes on to tell.

@@ -11,7 +11,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from .boxes import is_ticked
+from .boxes import has_box, is_ticked
 from .tables import GAP, Row, find_rows
 
 _BLANK_LINES = re.compile(r"\n(?:[ \t]*\n)+")
@@ -79,6 +79,7 @@ class _Block(NamedTuple):
     starts: list[int]  # of its lines, and its end
     lines: list[_Line]
     rows: dict[int, Row]
+    has_options: bool
 
 
 class Structure:
@@ -99,9 +100,7 @@ class Structure:
 
     def place(self, offset: int) -> Place:
         number = bisect_right(self._starts, offset) - 1
-        if number not in self._blocks:
-            self._blocks[number] = self._read_block(number)
-        starts, lines, rows = self._blocks[number]
+        starts, lines, rows, has_options = self._block(number)
         at = min(bisect_right(starts, offset), len(lines)) - 1
         line, end = lines[at], starts[at + 1] - 1
         headings, column = [], 0
@@ -116,10 +115,19 @@ class Structure:
             (line.start, end),
             (self._starts[number], self._ends[number]),
             line.is_item,
-            is_ticked(self.text, line.start, end, offset),
+            is_ticked(self.text, line.start, end, offset) if has_options else None,
             row,
             column,
         )
+
+    def has_table_at(self, offset: int) -> bool:
+        """Whether its block has any row."""
+        return bool(self._block(bisect_right(self._starts, offset) - 1).rows)
+
+    def _block(self, number: int) -> _Block:
+        if number not in self._blocks:
+            self._blocks[number] = self._read_block(number)
+        return self._blocks[number]
 
     def _labels(self, line: _Line, offset: int) -> list[Heading]:
         """Transcribed notes run many sections into one line."""
@@ -133,13 +141,13 @@ class Structure:
 
     def _read_block(self, number: int) -> _Block:
         start = self._starts[number]
-        numbered = []
-        for text in self.text[start : self._ends[number]].split("\n"):
+        block, numbered = self.text[start : self._ends[number]], []
+        for text in block.split("\n"):
             numbered.append((start, text))
             start += len(text) + 1
         rows = find_rows(numbered)
         lines = _read_lines(numbered, rows, (*self._earlier_headings(number), self.title))
-        return _Block([*(line.start for line in lines), start], lines, rows)
+        return _Block([*(line.start for line in lines), start], lines, rows, has_box(block))
 
     def _earlier_headings(self, number: int) -> list[Heading]:
         """One that stands alone just above is the block's own."""
