@@ -20,7 +20,7 @@ from ..text.windows import Cues
 from .features import check_groups
 from .migration import SHIPPED_STATUS, from_version_1
 from .status import StatusWeights
-from .tagger import AnyTagger, Interpolation, Tagger
+from .tagger import SHIPPED_FLOOR, AnyTagger, Interpolation, Tagger
 
 FORMAT_VERSION = 2
 FILE_NAME = "weights.npz"
@@ -169,6 +169,7 @@ def _store_tagger(tagger: AnyTagger, arrays: _Arrays) -> dict[str, Any]:
         "weights": _store_weights(tagger.weights, arrays),
         "rules": sorted(tagger.rules),
         "earlier": [_store_tagger(model, arrays) for model in tagger.earlier],
+        "floor": tagger.floor,
     }
 
 
@@ -178,7 +179,7 @@ def _restore_tagger(record: dict[str, Any], arrays: _Arrays) -> AnyTagger:
         return Interpolation(source, target, record["alpha"])
     check_groups(record["groups"])
     earlier = tuple(_restore_tagger(part, arrays) for part in record["earlier"])
-    weights = _restore_weights(record["weights"], arrays)
+    weights, floor = _restore_weights(record["weights"], arrays), float(record.get("floor", SHIPPED_FLOOR))
     return Tagger(
-        tuple(record["labels"]), tuple(record["groups"]), weights, frozenset(record["rules"]), earlier
+        tuple(record["labels"]), tuple(record["groups"]), weights, frozenset(record["rules"]), earlier, floor
     )

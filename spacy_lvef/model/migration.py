@@ -51,4 +51,4 @@ def from_version_1(header: dict[str, Any], arrays: Mapping[str, np.ndarray]) -> 
 
 def _with_rules(tagger: dict[str, Any]) -> dict[str, Any]:
     inner = {part: list(map(_with_rules, tagger[part])) for part in ("mixed", "earlier") if part in tagger}
-    return tagger | inner | {"rules": _RULES.split()}
+    return tagger | inner | {"rules": _RULES.split(), "floor": 0}

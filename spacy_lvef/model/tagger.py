@@ -16,6 +16,7 @@ from .features import PosTags, featurize
 
 # MIRA separates by a margin of about 1. Scores are multiplied by this before they are read as log odds.
 SHARPNESS = 4.0
+SHIPPED_FLOOR = 0.6
 _NEVER = -1e5
 
 
@@ -27,13 +28,15 @@ class Tagging(NamedTuple):
 @dataclass(frozen=True)
 class Tagger:
     """`rules` names those that it was trained with. `earlier` are Pred's source models, whose tags are
-    features of this one."""
+    features of this one. `floor` is the least certainty of a value that no rule supports. It suits only the
+    weights that it was chosen for: a site's own values often have no rule, and must not be lost to it."""
 
     labels: tuple[str, ...]
     groups: tuple[str, ...]
     weights: Weights
     rules: frozenset[str]
     earlier: tuple["Tagger | Interpolation", ...] = ()
+    floor: float = 0.0
 
     @property
     def needs_pos(self) -> bool:
@@ -81,6 +84,10 @@ class Interpolation:
     @property
     def rules(self) -> frozenset[str]:
         return self.source.rules | self.target.rules
+
+    @property
+    def floor(self) -> float:
+        return self.alpha * self.source.floor + (1 - self.alpha) * self.target.floor
 
     @property
     def needs_pos(self) -> bool:

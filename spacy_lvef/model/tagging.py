@@ -16,7 +16,6 @@ from .tagger import AnyTagger
 
 # No tagger may report an unticked option, or a number that belongs to another chamber, organ or measure.
 _FORBIDDEN = np.isin(("", *RULE_LABELS), ("UNTICKED", "OTHER_VALUE", "OTHER_MENTION"))
-_WITHOUT_RULE = 0.6  # the least certainty of a value that no rule supports
 _BY_RULE = 0.99  # the certainty of a span that only a rule gives
 
 
@@ -49,7 +48,7 @@ def tag_by_tagger(passages: Passages, tagger: AnyTagger, pos: PosTags | None) ->
         is_other = passages.grammar.mask("NO_VALUE")[passages.items.symbols[items]]
         is_other |= ruled[items] == LABEL_CODES["CHANGE"]
         kept &= ~is_other | (labels != tagger.labels.index("QUANT"))
-    kept &= passages.ruling.is_span[items] | (least >= _WITHOUT_RULE) | ~_are_values(tagger, labels)
+    kept &= passages.ruling.is_span[items] | (least >= tagger.floor) | ~_are_values(tagger, labels)
     found = Tagged(firsts[kept], stops[kept], [tagger.labels[k] for k in labels[kept].tolist()], least[kept])
     return _overrule(found, passages, tagger) if (passages.grammar.book.names - tagger.rules) else found
 

@@ -17,7 +17,7 @@ from ..model.bundle import SHIPPED, Model
 from ..model.fingerprints import fingerprints
 from ..model.notes import LabelledNote
 from ..model.status import StatusWeights
-from ..model.tagger import Tagger
+from ..model.tagger import SHIPPED_FLOOR, Tagger
 from ..model.trainer import Settings, Trainer
 from ..model.training import fit_status, labels_of
 from ..rules.meanings import STATUSES
@@ -72,7 +72,8 @@ def fit_tagger(notes: Sequence[LabelledNote], sentences: Sequence[str]) -> Tagge
     varied = [*notes, *augment(notes), *spliced]
     instances, _ = trainer.prepare(reader([note.text for note in varied]), [note.offsets for note in varied])
     far = list(_far_percentages(notes, reader))
-    return trainer.fit(instances + trainer.prepare(Reader(cues=Cues())(far), [[]] * len(far))[0])
+    instances += trainer.prepare(Reader(cues=Cues())(far), [[]] * len(far))[0]
+    return replace(trainer.fit(instances), floor=SHIPPED_FLOOR)
 
 
 def _far_percentages(notes: Sequence[LabelledNote], reader: Reader) -> Iterator[str]:

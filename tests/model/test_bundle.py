@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -39,6 +40,18 @@ def small_model():
 def spans(model):
     results = Extractor(model)([note.text for note in NOTES])
     return [[(span.start, span.end, span.label) for span in result.spans] for result in results]
+
+
+def test_only_a_tagger_with_a_floor_drops_a_doubtful_value_that_no_rule_supports():
+    reader, note = Reader(), from_marks("{E|EF} {N|30%}. Nothing to add. The gauge shows {N|45%}.")
+    trainer = Trainer(["LVEF", "QUANT"], Settings(margin=0, cap=0.001))  # narrow leads
+    tagger = trainer.fit(trainer.prepare(reader([note.text]), [note.offsets])[0])
+    for each, values in (
+        (tagger, ["30%", "45%"]),
+        (replace(tagger, floor=Model.load().tagger.floor), ["30%"]),
+    ):
+        (result,) = Extractor(Model.from_bytes(Model(reader, each).to_bytes()))([note.text])
+        assert [value.text for value in result.measurements] == values
 
 
 def test_a_model_round_trips_to_the_same_bytes():
