@@ -50,6 +50,17 @@ def agreement(one: Measurement, other: Measurement) -> Agreement:
     return Agreement.LOOSE if is_rounded and gap <= _ROUNDED_TO / 2 else Agreement.NONE
 
 
+def is_roughly(told: Measurement, known: Measurement) -> bool:
+    """Whether a careless writer might tell a known number so: 25% for 28%, "preserved" for 46%."""
+    if known.low is None or known.high is None:
+        return False
+    low, high = _reach(told)
+    gap = max(low, known.low) - min(high, known.high)
+    if told.label == "QUAL":
+        return gap <= _ROUNDED_TO
+    return gap < _ROUNDED_TO and low % _ROUNDED_TO == high % _ROUNDED_TO == 0 and known.low % _ROUNDED_TO > 0
+
+
 def _reach(value: Measurement) -> tuple[float, float]:
     if value.label != "QUANT":
         return _USED_FOR[value.grade or INDETERMINATE]

@@ -5,8 +5,8 @@ from datetime import UTC, date, datetime
 from typing import NamedTuple
 
 from ..rules.meanings import Timing
-from ..text.dates import Period, has_year, periods_of
-from ..text.relative_dates import is_vague, period_before
+from ..text.dates import Period, has_year, periods_following, periods_of
+from ..text.relative_dates import is_vague, period_before, period_counted
 from .quotes import Tense
 from .records import Measurement, Quote
 
@@ -75,6 +75,8 @@ def place(quotes: Sequence[Quote], note: Note, order: str | None) -> list[Findin
     """`order` is "mdy" or "dmy", for dates such as 03/04/2021."""
     findings = [Finding(quote, note, *_when(quote, note.day, order)) for quote in quotes]
     dated = [finding for finding in findings if finding.is_dated] if len(findings) > 1 else []
+    if dated:
+        findings = [_in_its_story(finding, dated[-_MOST_COMPARED:]) for finding in findings]
     loose = [finding for finding in dated if not (finding.value.date and has_year(finding.value.date))]
     if not loose or len(dated) < 2:
         return findings
@@ -83,6 +85,18 @@ def place(quotes: Sequence[Quote], note: Note, order: str | None) -> list[Findin
     end_of_arc = _end_of_arc(loose[:_MOST_COMPARED], order) if note.written is None and not full else None
     placed = {id(finding): _beside(finding, full, end_of_arc, order) for finding in loose}
     return [placed.get(id(finding), finding) for finding in findings]
+
+
+def _in_its_story(finding: Finding, dated: list[Finding]) -> Finding:
+    """An undated study is not the latest if its story goes on to a dated one: "Repeat echo on 6/8"."""
+    if finding.date_source != "note" or finding.quote.tense != Tense.PRESENT or not finding.value.method:
+        return finding
+    for other in dated:
+        timing, is_recent = other.quote.clues.timing, finding.note.moment - other.moment <= _ONE_STAY
+        goes_on = timing is Timing.LATER or (timing is Timing.UNMARKED and finding.quote.clues.is_in_stay)
+        if goes_on and is_recent and other.value.start > finding.value.start and other.value.method:
+            return finding._replace(quote=finding.quote._replace(tense=Tense.DATED))
+    return finding
 
 
 def _beside(finding: Finding, full: list[Finding], end_of_arc: date | None, order: str | None) -> Finding:
@@ -138,7 +152,12 @@ def _end_of_arc(loose: list[Finding], order: str | None) -> date | None:
 def _when(quote: Quote, day: date, order: str | None) -> tuple[tuple[Period, ...], str | None]:
     value, order = quote.value, order or quote.clues.date_order
     if value.date and (periods := periods_of(value.date, day, order)):
+        if quote.clues.counted_from:
+            periods = periods_following(value.date, quote.clues.counted_from[0], day, order)
         return periods, value.date_source or "text"
+    if value.relative_date and quote.clues.counted_from:
+        period = period_counted((*quote.clues.counted_from, value.relative_date), day, order)
+        return ((period,), "episode") if period else ((), None)
     if value.relative_date and (period := period_before(value.relative_date, day)):
         return (period,), "episode" if is_vague(value.relative_date) else value.date_source
     today = day.toordinal()

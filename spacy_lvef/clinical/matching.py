@@ -2,7 +2,7 @@
 
 from ..rules.meanings import Timing
 from ..text.dates import has_year
-from .agreement import Agreement, agreement, level
+from .agreement import Agreement, agreement, is_roughly, level
 from .findings import Finding
 from .quotes import Tense
 from .records import Rank
@@ -14,6 +14,8 @@ _MISDATED_BY = 7  # days. A quote often gives the day on which the study was ord
 _NOTED_WITHIN = 30  # days. A date beside a value but no study's name may be that of a visit.
 _MISREMEMBERED = 0.25  # of the time since, for "2 years ago"
 _CORRECTED_WITHIN = 30  # days
+_ONE_EPISODE = 90  # days
+_LONGEST_STAY = 180  # days
 _YEAR = 365.25
 _SAME_READ = Agreement.EXACT + 1  # a first and a second read fit each other whatever their values
 
@@ -26,6 +28,8 @@ def fit(finding: Finding, study: Study, is_standing: bool) -> Fit | None:
         agrees = Agreement.CLOSE  # a quote may give any of a report's figures, or a first read
     if value.method and study.method and value.method != study.method:
         return None
+    if not agrees and is_roughly(value, study.value) and _is_in_passing(finding, study):
+        agrees = Agreement.LOOSE
     if agrees < Agreement.EXACT and _is_told_apart(finding, study):
         return None
     if not finding.is_dated:
@@ -40,6 +44,20 @@ def fit(finding: Finding, study: Study, is_standing: bool) -> Fit | None:
     return None
 
 
+def _is_in_passing(finding: Finding, study: Study) -> bool:
+    """Whether it shows no sign of a measuring of its own, so that its value may be rough."""
+    value, clues = finding.value, finding.quote.clues
+    if clues.is_report or clues.is_news or finding.note == study.best.note:
+        return False
+    if finding.is_dated:
+        return value.label == "QUANT" and study.dated_by.is_dated
+    return (
+        clues.timing is Timing.UNMARKED
+        and not value.method
+        and (value.label == "QUAL" or finding.quote.tense == Tense.BACKGROUND)
+    )
+
+
 def _fit_undated(finding: Finding, study: Study, agrees: Agreement, is_standing: bool) -> Fit | None:
     rank, age = finding.quote.clues.rank, finding.note.moment - study.moment
     if study.earliest > finding.note.day.toordinal():
@@ -49,9 +67,32 @@ def _fit_undated(finding: Finding, study: Study, agrees: Agreement, is_standing:
     if rank is Rank.CORRECTION and is_standing and age <= _CORRECTED_WITHIN:
         return _SAME_READ, -age
     is_replaced = not is_standing and (study.best.note != finding.note or study.dated_by.is_dated)
-    if not agrees or (is_replaced and _is_news(finding, agrees)):
+    if (
+        not agrees
+        or (is_replaced and _is_news(finding, agrees))
+        or _is_of_another_time(finding, study, agrees)
+    ):
         return None
     return min(agrees, Agreement.CLOSE), is_standing, agrees, -abs(age)
+
+
+def _is_of_another_time(finding: Finding, study: Study, agrees: Agreement) -> bool:
+    """Whether the stay or the event that it is told with shows it to be of another study."""
+    value, clues = finding.value, finding.quote.clues
+    if finding.date_source == "note" and (clues.is_just_done or clues.is_in_stay):
+        is_old = finding.note.moment - study.latest > _LONGEST_STAY
+        return is_old and value.status == "current"
+    if finding.date_source != "episode" or not study.dated_by.is_dated:
+        return False
+    if not (value.date or clues.counted_from):
+        return False  # "on admission"
+    period = finding.periods[0]
+    before = study.earliest - max(told.last for told in finding.periods)
+    after = min(told.first for told in finding.periods) - study.latest
+    if not value.date and (agrees < Agreement.CLOSE or finding.note == study.dated_by.note):
+        return max(before, after) > _MISDATED_BY + period.last - period.first
+    # An event may follow its study by years, but is seldom told with one that is long after it.
+    return bool(value.method) and before > _ONE_EPISODE
 
 
 def _dates_allow(finding: Finding, study: Study, agrees: Agreement, days_apart: int) -> bool:
@@ -67,11 +108,19 @@ def _dates_allow(finding: Finding, study: Study, agrees: Agreement, days_apart: 
         is_filed_later = is_by_note or "imported" in (finding.date_source, study.dated_by.date_source)
         return agrees >= Agreement.CLOSE and days_apart <= (_MISDATED_BY if is_filed_later else 0)
     if agrees >= Agreement.CLOSE:
+        if _is_a_repeat(finding, study):
+            return days_apart <= 1
         return days_apart <= _leeway(finding, study)
     if days_apart:
         return bool(agrees) and days_apart == 1
     is_one_day = all(period.first == period.last for period in (*finding.periods, *study.periods))
     return bool(agrees) or (is_one_day and finding.note != study.best.note)
+
+
+def _is_a_repeat(finding: Finding, study: Study) -> bool:
+    """Whether it is told as a repeat, on a later day, of a study that wasn't one."""
+    is_told_so = finding.quote.clues.is_news and not study.dated_by.quote.clues.is_news
+    return is_told_so and bool(finding.value.method and finding.value.date) and finding.moment > study.moment
 
 
 def _leeway(finding: Finding, study: Study) -> float:
@@ -107,6 +156,8 @@ def _is_told_apart(finding: Finding, study: Study) -> bool:
     other = study.findings[-1]
     if other.note != finding.note or "QUAL" in (other.value.label, finding.value.label):
         return False
+    if other.quote.clues.rank is Rank.CORRECTION and level(finding.value) in study.levels:
+        return False  # "30%, previously reported as 20%"
     timings = (finding.quote.clues.timing, other.quote.clues.timing)
     is_a_change = Timing.EARLIER in timings or Timing.LATER in timings
     return is_a_change or (finding.is_dated and other.is_dated and finding.periods != other.periods)

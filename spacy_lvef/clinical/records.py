@@ -73,6 +73,9 @@ class Clues(NamedTuple):
     is_report: bool = False  # it stands in the study's own report, and is not quoted from one
     is_background: bool = False  # it is part of the patient's description: "CHF (EF 25%)"
     is_news: bool = False  # "EF is now 25%"
+    is_in_stay: bool = False  # a named study in the story of a hospital stay
+    is_just_done: bool = False  # "bedside echo shows"
+    counted_from: tuple[str, ...] = ()  # the dates that lead up to its own: "a year later", "in June"
     date_order: str | None = None  # that of its note's other dates, where its own needs one
     names_diagnosis: bool = False  # "heart failure with reduced ejection fraction" tells of no study
 

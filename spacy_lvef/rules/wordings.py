@@ -14,8 +14,8 @@ from .rulebook import Rulebook
 # Of the marks that start at one place, the first rule's is taken. Cues may overlap them and each other.
 _MARKS = ("relative", "date", "method", "technique", "study", "stop")
 _CUES = """addendum another_event at_rest background baseline compared_with conclusion contrast correction
-diagnosis_name introduction leaves_date measurements moves_on new_subject news not_its_own preliminary
-replaced reports_part reports_section set_apart with_stress"""
+diagnosis_name introduction just_done leaves_date measurements moves_on new_subject news not_its_own
+preliminary replaced reports_part reports_section set_apart stay with_stress"""
 _PART = re.compile(r"(?<!\(\?)<([A-Z_]+)>")
 _SIGNS = ".;#\n"  # a rule is tried at these, and at the start of a word
 _CACHED = 4096

@@ -16,9 +16,24 @@ _NO_YEAR = 4  # a leap year that no note means
 # How a writer may read figures: whether the day comes first, and whether "3/21" ends in a year.
 _HABITS = tuple(product((False, True), repeat=2))
 _IN_FIGURES = re.compile(r"(\d(?<![\d/.-].)\d?)([/.-])(\d\d?)\2(?:19|20)?\d\d(?![\d/%])")
+_START_OF_RANGE = re.compile(
+    r"^\d+/\d+ ?- ?(?=\d+/\d+/)|(?<=[a-z.] )\d\d?-(?=\d\d?,? ?\d{4})"
+)  # "4/1-4/6/22"
 _RECENT = 150  # days. A writer leaves the year out of a day no further back than this.
 _JUST_NOW = 45  # days
 _FILED_EARLY = 31  # days. A summary may bear the date of the admission that it goes on to tell.
+# The likeliest month and day for a part of a year. Its bounds stay the year's: seasons differ by hemisphere.
+_PARTS_OF_YEAR = {
+    "early|beginning|start|q1": (2, 14),
+    "winter": (1, 31),
+    "spring|easter": (4, 15),
+    "q2": (5, 15),
+    "summer": (7, 15),
+    "q3": (8, 15),
+    "autumn|fall": (10, 15),
+    "late|end|q4|thanksgiving": (11, 22),
+    "christmas": (12, 25),
+}
 
 _Day = tuple[int, ...]  # year, month and day, as far as they are given
 
@@ -118,13 +133,34 @@ def periods_of(text: str, written: date, order: str | None) -> tuple[Period, ...
             is_a_day = today - period.last <= _RECENT or (order != "dmy" and text[0].isalpha())  # "March 14"
             (recent if is_a_day else long_ago).append(period)
         elif (period := _period(year, *rest)).first <= today:
-            with_year.append(period)
+            with_year.append(period if rest else _in_part_of_year(text, year, period))
         elif len(rest) == 2 and period.first <= today + _FILED_EARLY:
             ahead.append(period)
     if recent and today - max(recent).last <= _JUST_NOW and len(days[0]) == 3:
         with_year = []  # 7/17 in a note of July 18 is not July 2017
     past = (*recent, *with_year, *long_ago)
     return tuple(filter(None, (period.within(1, today) for period in past))) or tuple(ahead)
+
+
+def periods_following(text: str, full: str, written: date, order: str | None) -> tuple[Period, ...]:
+    """The readings of a date with no year that is told after a full one, whose year it may share."""
+    periods = periods_of(text, written, order)
+    start = next(iter(periods_of(full, written, order)), None)
+    if not (periods and start) or start.last - start.first > _JUST_NOW or re.search("last|this", plain(text)):
+        return periods
+    is_a_day = bool(re.search(r"\d", text))
+    end = min(start.last + (_JUST_NOW if is_a_day else _RECENT + _JUST_NOW), written.toordinal())
+    first = start.first - _JUST_NOW * is_a_day  # a stay is given by its last day too
+    soon = tuple(p for p in periods_of(text, date.fromordinal(end), order)[:1] if p.last >= first)
+    if not soon or soon[0].first in (period.first for period in periods):
+        return periods
+    is_likelier = is_a_day or written.toordinal() - periods[0].last > _RECENT
+    return soon if is_likelier else periods + soon
+
+
+def _in_part_of_year(text: str, year: int, whole: Period) -> Period:
+    day = next((day for words, day in _PARTS_OF_YEAR.items() if re.match(words, plain(text))), None)
+    return whole._replace(best=date(year, *day).toordinal()) if day else whole
 
 
 def _year_meant(text: str, month_and_day: list[int], written: date) -> int:
@@ -162,9 +198,9 @@ def _readings_in_order(text: str, order: str | None) -> tuple[_Day, ...]:
 
 @lru_cache(maxsize=4096)
 def _readings(text: str) -> tuple[_Day | None, ...]:
-    text = plain(text)
+    text = _START_OF_RANGE.sub("", plain(text))
     named = [number for number, month in enumerate(MONTHS, 1) if month in text]
-    figures = re.findall(r"\d+", text)
+    figures = re.findall(r"(?<!q)\d+", re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", text))
     is_a_day = bool(re.search(r"\d(st|nd|rd|th)", text))
     return tuple(
         _read(figures, named, "'" in text, day_first, ends_in_year and not is_a_day)

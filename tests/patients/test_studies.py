@@ -19,6 +19,11 @@ from spacy_lvef.text.dates import has_year
 
 DEV = Path(__file__).parents[2] / "assets" / "charts" / "dev"
 PATIENTS, NOTES = read_records(DEV, "answers"), read_records(DEV, "notes")
+CASES = srsly.read_yaml(Path(__file__).with_name("charts.yml")) + [
+    {"name": kind, **case}
+    for kind, cases in srsly.read_yaml(Path(__file__).with_name("variants.yml")).items()
+    for case in cases
+]
 
 
 def chart_of(notes, order="mdy"):
@@ -40,9 +45,7 @@ def values_and_dates(notes):
     return [[row[name] for name in names] for row in rows_of(charts_of(notes, PATIENTS))]
 
 
-@pytest.mark.parametrize(
-    "case", srsly.read_yaml(Path(__file__).with_name("charts.yml")), ids=lambda c: c["name"]
-)
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 def test_a_small_chart(case):
     chart = chart_of(case["notes"])
     if "studies" in case:

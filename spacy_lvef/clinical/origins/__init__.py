@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ...rules.meanings import Timing
-from ...rules.wordings import Wordings
+from ...rules.wordings import Mark, Offsets, Wordings
 from ...text.characters import lowered
 from ...text.dates import iso_form, needs_order, order_shown
 from ...text.structure import Reach
@@ -22,6 +22,7 @@ from .reports import Reports
 from .told import REACH, Tie, Told, Value
 
 _ON_ADMISSION = re.compile("(day of )?(admi|arrival)")
+_HOSPITAL_DAY = re.compile(r"hospital day|hd")
 
 
 class Origin(NamedTuple):
@@ -47,11 +48,13 @@ class Origins:
         self.reports = Reports(self.text, [value.start for value in values], wordings)
         self.headings = Headings(text, self.text, wordings)
         self._first_blocks: dict[Told, tuple[int, int]] = {}
+        self._counted_from: dict[int, tuple[Mark, ...]] = {}
 
     def __iter__(self) -> Iterator[tuple[Origin, Clues]]:
         for values, report in self._passages():
-            ties = Passage(Marks(self.text, values, report.end if report else 0, self.wordings)).ties()
-            for value, tie in zip(values, ties, strict=True):
+            around = Marks(self.text, values, report.end if report else 0, self.wordings)
+            self._counted_from |= around.counted_from
+            for value, tie in zip(values, Passage(around).ties(), strict=True):
                 if value.status == "hypothetical":
                     yield _NO_STUDY
                     continue
@@ -87,19 +90,34 @@ class Origins:
             told = self.headings.complete(value, told, report.end if report else 0)
         if not (report or told) and self.headings.is_under("reports_section", value.place):
             report = self.reports.untitled
-        if not report or self._was_known(value, tie, told, report):
+        if not report:
             return told
+        if self._was_known(value, tie, told, report):
+            return self._with_compared_date(value, tie, told, report)
         if told:
             if not self._is_reported(told, report, tie):
                 return told
             report.method, report.technique = report.method or told.method, report.technique or told.technique
         return report
 
+    def _with_compared_date(self, value: Value, tie: Tie, told: Told | None, report: Told) -> Told | None:
+        is_compared = tie.is_apart or self.headings.is_under("set_apart", value.place, Reach.LINE)
+        if (
+            (told and told.date)
+            or not is_compared
+            or not (date := self.reports.compared_date(report, value.start))
+        ):
+            return told
+        return Told(value.start, told.method if told else None, None, date, "episode")
+
     def _was_known(self, value: Value, tie: Tie, told: Told | None, report: Told) -> bool:
         """Whether a report gives the value as known before its own study."""
         is_earlier = (
             tie.is_apart or tie.says("introduction", value, REACH) or self._is_labelled_as_known(value)
         )
+        if report.method == "angiography" and not told and tie.says("background", value, 40):
+            # It often only quotes the LVEF of a diagnosis, though coronary disease is its own finding.
+            return "cad" not in self.text[max(value.start - 40, 0) : value.start]
         is_baseline = tie.says("baseline", value, 30) or self.headings.is_under(
             "baseline", value.place, Reach.ROW
         )
@@ -123,7 +141,12 @@ class Origins:
     def _is_reported(self, told: Told, report: Told, tie: Tie) -> bool:
         """Whether a study that a report names is its own."""
         date, its_date = (self.text[slice(*study.date)] if study.date else None for study in (told, report))
-        is_same_day = date in (None, "today", its_date) or told.date_source == "episode"
+        is_same_day = date in (None, "today", its_date)
+        if told.date and not is_same_day:  # an event's date or an addendum's is no other study's
+            is_event = told.date_source == "episode" and not tie.cues.last(
+                "not_its_own", told.date[0] - 30, told.date[0]
+            )
+            is_same_day = is_event or bool(tie.cues.last("addendum", told.date[0] - 16, told.date[0]))
         is_same_method = None in (told.method, report.method) or told.method == report.method
         is_prior = tie.cues.last("not_its_own", max(tie.sentence, told.end - 60), told.end)
         return is_same_day and is_same_method and not is_prior
@@ -144,6 +167,12 @@ class Origins:
         shown = self._order_shown if not self.order and needs_order(date) else None
         return Origin(method, date, iso_form(date, self.order or shown), technique, None, source), shown
 
+    def _dates_before(self, date: Offsets) -> tuple[str, ...]:
+        """Those that a date is counted from."""
+        if _HOSPITAL_DAY.match(self.text, *date) and (admitted := self.reports.admission):
+            return (self.text[slice(*admitted)],)
+        return tuple(self.text[mark.start : mark.end] for mark in self._counted_from.get(date[0], ()))
+
     @cached_property
     def _order_shown(self) -> str | None:
         return order_shown(self.text)
@@ -155,6 +184,12 @@ class Origins:
         is_news = tie.cues.last("news", max(tie.since, value.start - 60), value.start)
         is_set_back = tie.is_apart and value.timing is not Timing.LATEST and not (is_background or is_news)
         diagnosis = None if value.is_number else tie.cues.last("diagnosis_name", 0, value.start)
+        if not (told and (told.date or told.is_report)) and self.wordings["long_ago"].match(
+            self.text, value.end
+        ):
+            is_set_back = True
+        is_unplaced = bool(told and told.method and not (told.date or told.is_report or is_set_back))
+        is_unplaced = is_unplaced and not tie.says("background", value, 60)
         return Clues(
             timing=Timing.EARLIER if is_set_back else value.timing,
             study=told or (tie.sentence, tie.is_apart),
@@ -162,6 +197,11 @@ class Origins:
             is_report=bool(told and told.is_report),
             is_background=is_background,
             is_news=bool(is_news) or self.text.startswith(" now", value.end),
+            is_in_stay=is_unplaced
+            and value.timing is not Timing.LATEST
+            and self.headings.is_under("stay", value.place, Reach.TITLE),
+            is_just_done=is_unplaced and tie.says("just_done", value, 150),
+            counted_from=self._dates_before(told.date) if told and told.date else (),
             date_order=order,
             names_diagnosis=bool(diagnosis and diagnosis[1] == value.start),
         )

@@ -4,12 +4,15 @@ import re
 
 from ...rules.wordings import Mark, Wordings
 from ...text.structure import Heading, Place, Reach
+from ...text.tables import Row
 from .told import REACH, Told, Value
 
 LONGEST_LABEL = 40  # characters in a cell or a label that only names something
 _DATED_TESTS = re.compile(
     r"(?i)^\W*today.s (test|stud|result|imag|data)|(test\w*|studies|results|imaging|work.?up)\W+today"
 )
+_NAMES_STUDIES = re.compile(r"(?i)(.*\bdate\b.*|study|test|exam|method|modality):?")
+_MOST_ROWS = 30
 _ABOVE = (Reach.PARENT, Reach.BLOCK, Reach.EARLIER)
 
 
@@ -32,6 +35,8 @@ class Headings:
             return None
         in_row = told if told and told.end >= row.start else None
         columns = [self._named_by(h.text, h.start) for h in place.headings if h.reach is Reach.COLUMN]
+        if not any(cell.date for cell in columns):
+            columns += self._named_above(row, place.column)
         others = (cell for at, cell in enumerate(row.cells) if at != place.column)
         beside = [self._named_by(cell.text, cell.start) for cell in others if len(cell.text) < LONGEST_LABEL]
         dates = [cell for cell in beside if cell.date]
@@ -43,8 +48,26 @@ class Headings:
             return named if named in columns else None
         if named and named.method != dated.method:
             dated = Told(dated.end, named.method, named.technique, dated.date, dated.date_source)
+        if (
+            not dated.method
+            and dated not in columns
+            and "background" in self.wordings.of_heading(row.cells[place.column].text)
+        ):
+            dated.date_source = "episode"  # the day on which a problem was listed
         dated.date_source = "table" if dated.date_source == "text" else dated.date_source
         return dated
+
+    def _named_above(self, row: Row, column: int) -> list[Told]:
+        """A column's cells in the rows that give each column's date or method."""
+        if not column:
+            return []
+        above = (other for other in row.table.rows[:_MOST_ROWS] if other.start < row.start)
+        cells = [
+            other.cells[column]
+            for other in above
+            if len(other.cells) == len(row.cells) and _NAMES_STUDIES.fullmatch(other.cells[0].text)
+        ]
+        return [self._named_by(cell.text, cell.start) for cell in reversed(cells)]
 
     def technique_in_table(self, place: Place) -> Mark | None:
         for cell in place.headings if place.row else ():

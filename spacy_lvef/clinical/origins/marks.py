@@ -1,14 +1,20 @@
 """The marks around a run of values, and which of them follow a value as its own: "35% by echo in March"."""
 
 import re
-from collections.abc import Sequence
-from itertools import pairwise
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, takewhile
+from operator import attrgetter
 
 from ...rules.wordings import Cues, Mark, Offsets, Wordings
+from ...text.dates import has_year
+from ...text.relative_dates import counts_back, is_counted
 from .told import DATES, REACH, Value
 
 NEAR = 100  # characters that the words between two tied marks take at most
 _DESCRIBED = re.compile(r"(?:(?<=\()|\b(?:on|by|the|his|her) )[\w-]+ $")  # "on the entry echo"
+_MOST_COUNTED = 8  # dates in a row that are each counted from the last
+_LABELS_VALUE = re.compile(r"(?: ?[:=-])? ?(?:(?:lv)?ef:? ?(?:was )?)?~?")  # "(2021: 55%)"
 _CLAUSE_ENDS = ("", ".", ")", ";", "\n")
 
 
@@ -19,7 +25,26 @@ class Marks:
         self.text, self.values, self.wordings = text, values, wordings
         self.start = min(max(values[0].place.block[0], values[0].start - REACH, since), values[0].start)
         self.cues = Cues()
+        self.counted_from: dict[int, tuple[Mark, ...]] = {}  # by the start of "a year later" or "June"
         self.marks = self._find_marks(self.start)
+        if any(mark.means in DATES for mark in self.marks):
+            self.marks = list(self._with_dates_counted())
+
+    def _with_dates_counted(self) -> Iterator[Mark]:
+        """Less any "a year later" that follows no date."""
+        dates: tuple[Mark, ...] = ()
+        full = None  # the last date with a year
+        for mark in self.marks:
+            if mark.means == "relative" and is_counted(words := self.text[mark.start : mark.end]):
+                if not 0 < len(dates) < _MOST_COUNTED and not counts_back(words):
+                    continue
+                self.counted_from[mark.start], dates = dates, (*dates[-_MOST_COUNTED:], mark)
+            elif mark.means == "date" and full and not has_year(self.text[mark.start : mark.end]):
+                self.counted_from[mark.start], dates = (full,), (mark,)
+            elif mark.means in DATES:
+                dates = (mark,)
+                full = mark if mark.means == "date" and has_year(self.text[mark.start : mark.end]) else None
+            yield mark
 
     def _find_marks(self, end: int) -> list[Mark]:
         marks: list[Mark] = []
@@ -54,12 +79,30 @@ class Marks:
                 runs[-1].append(mark)
             else:
                 runs.append([mark])
-        return {
+        paired = {
             value.start: [date]
             for dates, run in pairwise(runs)
             if (dates[0].means, run[0].means) == ("date", "value") and len(dates) == len(run) > 1
             for date, value in zip(dates, run, strict=True)
         }
+        for run in runs:
+            if len(run) > 1 and run[0].means == "value":
+                paired |= self._paired_respectively(run)
+        return paired
+
+    def _paired_respectively(self, values: list[Mark]) -> dict[int, list[Mark]]:
+        """ "Echo in 2020 and MRI in 2022 gave 35% and 45%, respectively"."""
+        if (word := self.text.find("respectively", values[-1].end, values[-1].end + NEAR)) < 0:
+            return {}
+        at = bisect_left(self.marks, values[0].start, key=attrgetter("start"))
+        before = takewhile(
+            lambda mark: mark.means not in ("stop", "value"), reversed(self.marks[max(at - 12, 0) : at])
+        )
+        after = takewhile(lambda mark: mark.means != "stop" and mark.start < word, self.marks[at : at + 12])
+        sentence = [*reversed(list(before)), *after]
+        kinds = ([mark for mark in sentence if mark.means in kind] for kind in (DATES, ("method",)))
+        series = [marks for marks in kinds if len(marks) == len(values)]
+        return {value.start: [marks[at] for marks in series] for at, value in enumerate(values) if series}
 
     def is_in_brackets(self, offset: int, since: int) -> bool:
         start = max(since, offset - REACH)
@@ -81,7 +124,9 @@ class Marks:
             closing = (text[m.end : m.end + 1] for m in following[place : place + 2] if m.means != "stop")
             if self.is_in_brackets(mark.start, value.end) or any(sign in _CLAUSE_ENDS for sign in closing):
                 words = words.replace(",", " ")
-            if "date" in text[value.end : mark.start]:
+            if "date" in text[value.end : mark.start] or (
+                count and self.is_in_brackets(mark.start, value.end)
+            ):
                 words = words.replace(":", " ")
             if mark.means == "method" and not count:
                 words = _DESCRIBED.sub("on ", words)
@@ -94,9 +139,15 @@ class Marks:
         """Whether the first `count` marks after a value are of the next value instead."""
         first, last = following[0], following[count - 1]
         link = self.text[value.end : first.start]
+        after = following[count] if count < len(following) else last
+        if (
+            link.strip() == "("
+            and after.means == "value"
+            and _LABELS_VALUE.fullmatch(self.text, last.end, after.start)
+        ):
+            return True
         if link.strip(" \t\n|-") and "," not in link and "with" not in link:
             return False  # a bracket or a preposition ties them to this one
-        after = following[count] if count < len(following) else last
         if after.means == "value" and not self.text[last.end : after.start].strip():
             return is_dated
         leads_on = self.wordings["leads_on"].match(self.text, last.end)

@@ -23,6 +23,8 @@ class Passage:
         self.outer: Told | None = None  # what a bracket or a comparison has interrupted
         self.opening: Told | None = None  # a date that holds for the rest of the sentence
         self.event: Mark | None = None  # the last date that was of something else
+        self.date: Mark | None = None  # the last date of any kind
+        self.story: Mark | None = None  # that date, if it was of no study
         self.technique: Mark | None = None
 
     def ties(self) -> list[Tie]:
@@ -36,7 +38,9 @@ class Passage:
                 attached = self.around.attached_to(at, bool(self.opening or (self.told and self.told.date)))
                 at += len(attached)
                 following = marks[min(at + 1, len(marks) - 1)]
-                ties.append(self._tie(values[len(ties)], attached + paired.get(mark.start, []), following))
+                own = paired.get(mark.start, []) + attached
+                ties.append(self._tie(values[len(ties)], own, following))
+                self.date = next((mark for mark in own if mark.means in DATES), self.date)
                 self.last_value, self.technique = marks[at].end, None
             elif mark.means == "stop":
                 self._end_sentence(mark)
@@ -80,6 +84,7 @@ class Passage:
         if told and told.end > self.sentence:
             is_another = told.method and name.method not in (None, told.method)
             if not is_another or self._between("one_name", told.end, name.start):
+                told.is_compared |= not told.date and self._runs_up("compared_with", name.start)
                 return told.note(name)
         elif (known := self.told) and not name.method:
             if self.text.startswith("repeat", name.start):
@@ -93,17 +98,20 @@ class Passage:
 
     def _read_date(self, date: Mark, following: Mark) -> None:
         told = self._unspent()
-        if told and self._is_date_of(told, date):
+        self.date, self.story = date, None
+        if self._leads_up("paperwork", date) and not self._describes(date, following):
+            self.event = date
+        elif told and self._is_date_of(told, date):
             told.note(date)
         elif self._opens_clause(date):
-            self.opening = Told(date.end)
+            self.opening, self.story = Told(date.end), date
             self.opening.note(date)
             if self._describes(date, following):
                 self._begin(date).note(date)
         elif self._describes(date, following) or self._is_of_value(date, following):
             self._begin(date).note(date)
         else:
-            self.event = date
+            self.event = self.story = date
 
     def _is_date_of(self, told: Told, date: Mark) -> bool:
         if self._between("study_then_date", told.end, date.start):
@@ -143,7 +151,7 @@ class Passage:
         if not technique and self.technique and "," not in self.text[self.technique.end : value.start]:
             technique = self.technique
         self.technique = technique
-        told, is_apart = self._told_before(value)
+        told, is_apart = self._told_before(value, following)
         own = Told(value.end)
         for mark in attached:
             own.note(mark)
@@ -174,16 +182,39 @@ class Passage:
         """The date of something else that the value is told with."""
         if following.means in DATES and self._between("value_then_event", value.end, following.start):
             return following
-        return self.event if self.event and self._is_of_event(self.event, told, value) else None
+        if not self.date or value.start - self.date.end > REACH:
+            return None
+        if self._points_back(self.date, value):
+            return self.date
+        if self.event and self._is_of_event(self.event, told, value):
+            return self.event
+        return self.date if self.story is self.date and self._goes_on_from(self.date, told, value) else None
+
+    def _points_back(self, date: Mark, value: Value) -> bool:
+        """Whether "at that time" stands just after the value, or before it in its clause."""
+        start = max(self.sentence, self.last_value, date.end)
+        found = self.wordings["at_that_time"].search(self.text, start, value.end + 40)
+        return bool(
+            found and found.start() <= value.end + 2 and not self._says("moves_on", found.end(), value.start)
+        )
+
+    def _goes_on_from(self, date: Mark, told: Told, value: Value) -> bool:
+        """Whether a study is the next thing told of a dated admission."""
+        if not told.is_named or date.start < self.last_value or date.means != "date":
+            return False
+        start = max(date.start - 60, 0)
+        start = max(start, self.text.rfind(". ", start, date.start), self.text.rfind("\n", start, date.start))
+        opens = self.wordings["story"].search(self.text, start, date.end + 30)
+        return bool(opens) and not self.wordings["leaves_story"].search(self.text, date.end, value.start)
 
     def _is_of_event(self, event: Mark, told: Told, value: Value) -> bool:
-        if self.wordings["at_that_time"].match(self.text, value.end):
-            return value.start - event.end < 2 * NEAR
+        if self.text.startswith(":", event.end) and self.last_value < event.start >= self.sentence:
+            return True
         if told.is_named and event.start >= self.sentence and event.start > self.last_value:
             return not self._says("new_subject", event.end, value.start)
         return event.start >= self.sentence and self._between("event_then_value", event.end, value.start)
 
-    def _told_before(self, value: Value) -> tuple[Told | None, bool]:
+    def _told_before(self, value: Value, following: Mark) -> tuple[Told | None, bool]:
         """The study named before a value that reaches it, and whether the value is set against that one."""
         text, told = self.text, self.told
         is_closed = (
@@ -194,7 +225,8 @@ class Passage:
         comma = text.rfind(",", max(self.sentence, value.start - REACH), value.start)
         clause = max(self.sentence, self.last_value, comma, told.end if told else 0)
         is_replaced = self._runs_up("replaced", value.start)
-        is_replaced = is_replaced or bool(self.wordings["replaced_after"].match(text, value.end))
+        if not is_replaced and (arrow := self.wordings["replaced_after"].match(text, value.end)):
+            is_replaced = following.means != "date" or following.start > arrow.end() + 2  # "-> (9/2021) 40%"
         is_apart = bool(is_replaced or self._says("set_apart", clause, value.start))
         if told and told.is_compared:
             is_direct = not told.has_number and (comma < told.end or text.startswith(", when", told.end))
@@ -216,6 +248,10 @@ class Passage:
             return told
         if told is None or (told.end < opening.end and (told.date or told.has_number)):
             opening.method = opening.method or (told.method if told else None)
+            if not opening.method and self._says(
+                "background", max(opening.end, value.start - 24), value.start
+            ):
+                opening.date_source = "episode"  # "On 3/20 he came in with HFrEF (EF 35%)"
             return opening
         if not told.date:
             told.take_date(opening)
@@ -226,7 +262,8 @@ class Passage:
             return False
         if told.end >= self.sentence:
             if told.end < self.last_value:
-                return not self._says("moves_on", self.last_value, value.start)
+                is_a_change = told.has_number and value.is_number and value.timing is Timing.LATER
+                return not is_a_change and not self._says("moves_on", self.last_value, value.start)
             return not (
                 self._says("contrast", told.end, value.start)
                 and self._says("moves_on", told.end, value.start)

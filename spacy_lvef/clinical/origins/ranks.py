@@ -9,6 +9,7 @@ from .told import Tie, Told, Value
 _BEFORE, _AFTER = 150, 28  # characters of a value's sentence that are read
 _LONGEST_STAGE = 32  # characters in a heading such as "Peak stress"
 _HEADER = 300  # characters around a report's title in which it says that it is preliminary
+_UNDER = (" after ", " following ", " under ", " immediately after ")
 _STAGES, _READS = ("at_rest", "with_stress"), ("preliminary", "correction")
 
 
@@ -20,6 +21,10 @@ def rank_of(text: str, value: Value, tie: Tie, told: Told | None, wordings: Word
     if read := _nearest(_READS, text, value, tie, wordings):
         is_corrected = read == "preliminary" or tie.is_apart  # "revised from 45%"
         return Rank.PRELIMINARY if is_corrected else Rank.CORRECTION
+    if (addendum := tie.cues.last("addendum", 0, value.start)) and tie.cues.last(
+        "preliminary", addendum[0], value.start
+    ):
+        return Rank.CORRECTION
     if told and told.is_report:
         header = max(told.end - _HEADER, 0), min(told.end + _HEADER, value.start)
         headings = (wordings.of_heading(heading.text) for heading in value.place.headings)
@@ -63,7 +68,10 @@ def _nearest(pair: tuple[str, str], text: str, value: Value, tie: Tie, wordings:
         if (
             (after := tie.cues.last(means, value.end, value.end + _AFTER))
             and "\n" not in text[value.end : after[0]]
-            and wordings["value_then_study"].fullmatch(text, value.end, after[0])
+            and (
+                text[value.end : after[0]] in _UNDER
+                or wordings["value_then_study"].fullmatch(text, value.end, after[0])
+            )
             and not wordings["leads_on"].match(text, after[1])
         ):
             return means

@@ -13,9 +13,10 @@ from .told import Told
 _HEADER = 700  # characters in which a report's title and its dates stand
 _LONGEST_REPORT = 12_000  # characters between a report's date and its values
 _TITLE_LINES, _MOST_LABELS = 6, 6
-_STUDY_DATE, _RESULT_DATE = 3, 2  # the priorities of the labels that show a report by themselves
+# Labels' priorities. From a result's up, a label shows a report by itself.
+_STUDY_DATE, _SCAN_DATE, _RESULT_DATE, _SERVICE_DATE = 6, 5, 4, 3
 _LINE = re.compile(r"\S[^\n]*")
-_PHRASE = re.compile(r"(?:[^\n.:%]|[.:](?=\d)){0,120}")
+_PHRASE = re.compile(r"(?:[^\n.:%]|[.:](?=\d)|(?<=[a-z]{3})\.(?= \d{4})){0,120}")
 _STRESS_TEST = re.compile("stress|dobutamine|exercise|perfusion")
 # Five words and a full stop, read backwards so that it is tried only at a stop.
 _SENTENCE_BACKWARDS = re.compile(r"\.(?<!\S\.)[a-z]{3,}(?: ,?[a-z]+){4}")
@@ -69,6 +70,14 @@ class Reports:
         found = self.wordings["admitted"].search(self.text, 0, _HEADER)
         return found.span(1) if found else None
 
+    def compared_date(self, report: Told, offset: int) -> Offsets | None:
+        """The date of the study that a report is compared with, if it names only one before the offset."""
+        start = max(report.end - _HEADER // 2, offset - _LONGEST_REPORT // 4, 0)
+        dates = [
+            found.span(1) for found in self.wordings["comparison_date"].finditer(self.text, start, offset)
+        ]
+        return dates[0] if len({self.text[slice(*date)] for date in dates}) == 1 else None
+
     @cached_property
     def _endings(self) -> list[int]:
         found = self.wordings["end_of_report"].finditer(self.text, 0, self.values[-1] + _HEADER)
@@ -106,7 +115,7 @@ class Reports:
 
     def _date_at_foot(self) -> Offsets | None:
         below = self._find_labels(self.values[-1], self.values[-1] + _LONGEST_REPORT)
-        return next((label.date for label in below if label.priority == _STUDY_DATE), None)
+        return next((label.date for label in below if label.priority >= _SCAN_DATE), None)
 
     def _headers(self) -> list[list[_Label]]:
         """Runs of different labels that stand close, with no value between them."""
@@ -141,6 +150,8 @@ class Reports:
             self._reports or self._ends_between(0, start)
         )
         if is_first and (title := self._title):
+            if label.priority == _RESULT_DATE:
+                label = next((other for other in labels if other.priority == _SERVICE_DATE), label)
             if title.date is None or label.priority == _STUDY_DATE:
                 title.date, title.date_source = label.date, "header"
             title.end = max(title.end, label.date[1])
