@@ -24,7 +24,7 @@ _STORY, _PARAGRAPH = 3000, 500  # characters
 _TIME_WORD_LIST = """ago previous previously prior earlier before history known past last diagnosed had age
 presented presents admitted admission referred examination now today currently later discharge discharged
 repeat"""
-_TIME_WORDS = frozenset(_TIME_WORD_LIST.split())
+_AS_WORDS = bytes.maketrans(b".,:;()", b" " * 6).lower()
 _HEADER = 400  # characters in which a note's own date stands
 _AGES = (0, 3, 14, 45, 120, 330)  # days
 
@@ -32,6 +32,9 @@ _AGES = (0, 3, 14, 45, 120, 330)  # days
 @lru_cache(maxsize=8192)
 def hash_of(text: str) -> int:
     return zlib.crc32(text.encode("utf-8", "replace")) + 1
+
+
+_TIME_WORDS = {word.encode(): hash_of(word) for word in _TIME_WORD_LIST.split()}
 
 
 def heading_rules(place: Place, layout: Layout, known: Set[str]) -> list[int]:
@@ -81,11 +84,8 @@ def presentation_at(text: str) -> int:
 
 
 def last_time_word(text: str, offset: int) -> int:
-    before = text[max(offset - _PARAGRAPH, 0) : offset].lower()
-    for sign in ".,:;()":  # `translate` is slow beyond ASCII
-        before = before.replace(sign, " ")
-    word = next(filter(_TIME_WORDS.__contains__, reversed(before.split())), None)
-    return hash_of(word) if word else 0
+    before = text[max(offset - _PARAGRAPH, 0) : offset].encode("ascii", "replace").translate(_AS_WORDS)
+    return next(filter(None, map(_TIME_WORDS.get, reversed(before.split()))), 0)
 
 
 def header_day(text: str) -> date | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
+from ..text.search import WORD_END, Openings
 from ..text.structure import Heading, Reach
 from .grammar import Grammar
 from .passages import Passages
@@ -23,7 +24,8 @@ class Layout:
             for reach in Reach
         }
         self._by_box = [rule for rule in rules if rule.box]
-        self._by_note = [rule for rule in rules if rule.anywhere]
+        self._by_note = [rule for rule in rules for _ in rule.anywhere]
+        self._anywhere = Openings([phrase + WORD_END for rule in rules for phrase in rule.anywhere])
         self._named = lru_cache(_CACHED)(self._named_by)
         for rule in rules:
             with grammar.faults_of(rule.name):
@@ -63,8 +65,8 @@ class Layout:
         last_note, of_note = -1, []
         for item in passages.items.places("[ANY_EF ANY_FUNCTION]").tolist():
             if (note := passages.where(item)[0]) != last_note:
-                last_note, text = note, passages.texts[note].lower()
-                of_note = [rule for rule in self._by_note if rule.is_named_in(text)]
+                named = {number for _, number in self._anywhere.find(passages.texts[note])}
+                last_note, of_note = note, [self._by_note[number] for number in sorted(named)]
             found = [rule for rule in self.rules_at(passages, item) if rule.kind]
             found += [rule for rule in of_note if _fits(rule, passages, item, passages.place(item).block)]
             if found and not passages.grammar.mask("LEFT_SIDE")[passages.grammar.symbol(found[0].kind)]:

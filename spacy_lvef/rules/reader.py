@@ -1,6 +1,6 @@
 """Take a batch of notes through plain views, windows, tokens and rules."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -31,9 +31,13 @@ def default_cues() -> Cues:
     lexicon = our_rules().lexicon
     cues = {role: words.split() for role, words in lexicon["cues"].items()}
     names = [word for name in cues.pop("classes") for word in lexicon["classes"][name].split()]
-    terms = _cue_words([*lexicon["terms"]["LVEF"], *lexicon["terms"]["LVSF"]])
     stems = tuple(cue[:-1] for cue in cues["words"] if cue.endswith("*"))
-    cues["words"] += [word for word in (*names, *terms) if not word.startswith(stems)]
+    cues["words"] += [word for word in names if not word.startswith(stems)]
+    cues["words"] += _cue_words(
+        term
+        for term in (*lexicon["terms"]["LVEF"], *lexicon["terms"]["LVSF"])
+        if not any(word in cues["words"] or word.startswith(stems) for word in term.split())
+    )
     return Cues.from_json(cues)
 
 
@@ -127,6 +131,6 @@ def _grammar(book: Rulebook, site: SiteRules) -> Grammar:
     return Grammar(book, site)
 
 
-def _cue_words(terms: list[str]) -> list[str]:
+def _cue_words(terms: Iterable[str]) -> list[str]:
     """A term's word with the most letters is its cue."""
     return [max(term.split(), key=lambda word: sum(map(str.isalpha, word))) for term in terms]

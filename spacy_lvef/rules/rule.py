@@ -109,12 +109,6 @@ class Rule:
     def reaches(self) -> frozenset[Reach]:
         return frozenset(Reach[name.upper()] for name in self.within)
 
-    def is_named_in(self, text: str) -> bool:
-        """Whether a note, in lower case, has one of the `anywhere` phrases as whole words."""
-        return any(
-            phrase in text and re.search(rf"\b{re.escape(phrase)}\b", text) for phrase in self.anywhere
-        )
-
     def behaviour(self) -> dict[str, Any]:
         """The fields that it sets and that can change a result."""
         pairs = ((field, getattr(self, field.name)) for field in fields(self) if field.name not in _PROSE)

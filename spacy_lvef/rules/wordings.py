@@ -2,12 +2,13 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from ..text.dates import is_date
-from .openings import any_opening, opening_of, openings_of, places_of, stems_of
+from ..text.search import Openings
+from .openings import openings_of
 from .rule import Rule
 from .rulebook import Rulebook
 
@@ -17,7 +18,6 @@ _CUES = """addendum another_event at_rest background baseline compared_with conc
 diagnosis_name introduction just_done leaves_date measurements moves_on new_subject news not_its_own
 preliminary replaced reports_part reports_section set_apart stay with_stress"""
 _PART = re.compile(r"(?<!\(\?)<([A-Z_]+)>")
-_SIGNS = ".;#\n"  # a rule is tried at these, and at the start of a word
 _CACHED = 4096
 
 Offsets = tuple[int, int]
@@ -48,7 +48,7 @@ class Cues(dict[str, list[Offsets]]):
 
 
 class _Compiled(NamedTuple):
-    regex: re.Pattern[str]
+    match: Callable[[str, int, int], re.Match[str] | None]
     is_mark: bool
     meaning: tuple[str, str | None, str | None]
 
@@ -60,21 +60,21 @@ class Wordings(dict[str, re.Pattern[str]]):
         self._parts = book.parts
         self._rules = [(rule, self._source(rule)) for rule in book.of("studies")]
         self._scanned: list[_Compiled] = []
-        self._by_opening: dict[str, list[int]] = {}
+        openings: list[str] = []
         for rule, source in self._rules:
             if rule.means in _MARKS or rule.means in _CUES.split():
                 meaning = rule.means, rule.method or None, rule.technique or None
-                self._scanned.append(_Compiled(_compile(rule, source), rule.means in _MARKS, meaning))
-                for opening in openings_of(source):
-                    self._by_opening.setdefault(opening, []).append(len(self._scanned) - 1)
+                compiled = _Compiled(_compile(rule, source).match, rule.means in _MARKS, meaning)
+                if "" in (own := openings_of(source)):
+                    raise rule.fault("its wording must open with letters, a digit or a sign that it names")
+                openings += own
+                self._scanned += [compiled] * len(own)
+        self._openings = Openings(openings)
         self._dated = [
             (rule, _compile(rule, source)) for rule, source in self._rules if rule.means == "dated"
         ]
         self._labels = re.compile(rf"\b(?:{self['dated'].pattern})\b")
-        self._label_stems = stems_of(self._labels.pattern)
-        words = any_opening(opening for opening in self._by_opening if opening[:1].isalnum())
-        self._openings = re.compile(rf"(?<![^\W_]){words}|[{_SIGNS}]")
-        self._tried_at = lru_cache(_CACHED)(self._opened_by)
+        self._label_openings = Openings(list(openings_of(self._labels.pattern)))
         self.of_heading = lru_cache(_CACHED)(self._of_heading)
 
     def __missing__(self, means: str) -> re.Pattern[str]:
@@ -84,24 +84,26 @@ class Wordings(dict[str, re.Pattern[str]]):
 
     def scan(self, text: str, start: int, end: int, cues: Cues | None = None) -> list[Mark]:
         """The marks between two offsets. The cues there are added to `cues`."""
-        marks, tried_at, free = [], self._tried_at, start
-        for opening in self._openings.finditer(text[start:end]):
-            at = start + opening.start()
-            for regex, is_mark, meaning in tried_at(opening[0]):
-                if not is_mark:
-                    if cues is not None and (found := regex.match(text, at, end)):
-                        cues.setdefault(meaning[0], []).append(found.span())
-                elif at >= free and (found := regex.match(text, at, end)):
-                    free = found.end()
-                    if self._holds(meaning[0], text, at, free):
-                        marks.append(Mark(at, free, *meaning))
+        marks, scanned, free = [], self._scanned, start
+        for at, number in self._openings.find(text[start:end]):
+            at += start
+            match, is_mark, meaning = scanned[number]
+            if not is_mark:
+                if cues is not None and (found := match(text, at, end)):
+                    cues.setdefault(meaning[0], []).append(found.span())
+            elif at >= free and (found := match(text, at, end)):
+                free = found.end()
+                if self._holds(meaning[0], text, at, free):
+                    marks.append(Mark(at, free, *meaning))
         return marks
 
     def date_labels(self, text: str, start: int, end: int) -> Iterator[tuple[re.Match[str], int]]:
         """Each label that a study's date may follow, with its priority."""
-        for at in places_of(self._label_stems, text, start, end):
-            if at >= start and (label := self._labels.match(text, at, end)):
-                start = label.end()
+        free = start
+        for at, _ in self._label_openings.find(text[start:end]):
+            at += start
+            if at >= free and (label := self._labels.match(text, at, end)):
+                free = label.end()
                 yield label, next(rule.priority for rule, regex in self._dated if regex.match(text, at))
 
     def _holds(self, means: str, text: str, start: int, end: int) -> bool:
@@ -112,12 +114,6 @@ class Wordings(dict[str, re.Pattern[str]]):
         if means == "date":
             return is_date(text[start:end]) and not self["birth"].search(text, max(start - 16, 0), start)
         return True
-
-    def _opened_by(self, word: str) -> tuple[_Compiled, ...]:
-        opening = opening_of(word)
-        beginnings = (opening[:length] for length in range(min(len(opening), 8) + 1))
-        numbers = {number for begun in beginnings for number in self._by_opening.get(begun, ())}
-        return tuple(self._scanned[number] for number in sorted(numbers))
 
     def _of_heading(self, heading: str) -> frozenset[str]:
         """What a heading means."""

@@ -18,7 +18,7 @@ _BLANK_LINES = re.compile(r"\n(?:[ \t]*\n)+")
 _LINE = re.compile(
     r"(?P<indent>[ \t]*)(?P<mark>[-*•●◦▪#>]+ *(?=\D)|\(?(?:\d\d?|[a-z])[.)] +"
     r"|(?:\[.{0,3}\]|\(.?\)|[☐☒☑□]) *)?"
-    r"(?:(?P<label>[^\W_][^:%\n]{0,60}?) ?:(?!\d\d\b(?![%-])))?"
+    r"(?:(?=[^:%\n]{1,62}+:)(?P<label>[^\W_][^:%\n]{0,60}?) ?:(?!\d\d\b(?![%-])))?"
 )
 _LONGEST_LABEL = 49
 _LABEL = re.compile(
@@ -35,6 +35,7 @@ _WRAPPED_FROM = 50  # no shorter line was wrapped
 _LABEL_REACH = 500
 _MOST_PARENTS = 4
 _BLOCKS_BACK = 12
+_LONG_BLOCK = 800  # characters; it is quicker to look for boxes near each place than in all of one
 
 
 class Reach(IntEnum):
@@ -79,7 +80,7 @@ class _Block(NamedTuple):
     starts: list[int]  # of its lines, and its end
     lines: list[_Line]
     rows: dict[int, Row]
-    has_options: bool
+    may_have_options: bool
 
 
 class Structure:
@@ -100,7 +101,7 @@ class Structure:
 
     def place(self, offset: int) -> Place:
         number = bisect_right(self._starts, offset) - 1
-        starts, lines, rows, has_options = self._block(number)
+        starts, lines, rows, may_have_options = self._block(number)
         at = min(bisect_right(starts, offset), len(lines)) - 1
         line, end = lines[at], starts[at + 1] - 1
         headings, column = [], 0
@@ -115,7 +116,7 @@ class Structure:
             (line.start, end),
             (self._starts[number], self._ends[number]),
             line.is_item,
-            is_ticked(self.text, line.start, end, offset) if has_options else None,
+            is_ticked(self.text, line.start, end, offset) if may_have_options else None,
             row,
             column,
         )
@@ -147,7 +148,8 @@ class Structure:
             start += len(text) + 1
         rows = find_rows(numbered)
         lines = _read_lines(numbered, rows, (*self._earlier_headings(number), self.title))
-        return _Block([*(line.start for line in lines), start], lines, rows, has_box(block))
+        may_have_options = len(block) > _LONG_BLOCK or has_box(block)
+        return _Block([*(line.start for line in lines), start], lines, rows, may_have_options)
 
     def _earlier_headings(self, number: int) -> list[Heading]:
         """One that stands alone just above is the block's own."""

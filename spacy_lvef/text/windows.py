@@ -1,23 +1,22 @@
 """Find the stretches of each note that are worth reading: those around a cue word."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from ..errors import LvefError
-from .characters import eight_bytes
 from .plain import has_markup
+from .search import Finder
 from .tables import GAP, LONGEST_ROW
 
-_ALONE, _HEAD, _NEAR = 1, 2, 4
+_ALONE, _HEAD, _NEAR = range(3)
+_NO_LETTER = "[^A-Za-z]"
 _PAIR_DISTANCE = 110  # characters between a head and the word that makes it a cue
 _PAIR_DISTANCE_IN_MARKUP = 1500  # such a note is scanned again as plain text
-_SCAN_SIZE = 1 << 17  # bytes; the scan's arrays stay in the processor's cache
 # A window grows while percentages or table rows keep coming, and never ends inside a word.
 _REACH = re.compile(r"(?:[^%]{0,70}+%){0,12}(?:[^0-9]{0,22}+[0-9]++){0,24}\S{0,30}+(?:\s++\S{1,30}+){0,4}")
 _ROWS = re.compile(rf"(?:[^\n]{{0,{LONGEST_ROW}}}+\n(?=[^\n]{{0,{LONGEST_ROW}}}?(?:{GAP.pattern})))+[^\n]*")
@@ -83,63 +82,52 @@ class Cues:
             windows.append(Window(note, start, end))
         return windows
 
-    def _clusters(self, texts: Sequence[str]) -> list[list[int]]:
+    def _clusters(self, texts: Sequence[str]) -> Iterator[tuple[int, int, int]]:
         """(note, first cue, last cue) for each run of cues whose windows overlap."""
-        places, roles = self._scan(
-            b"\0".join([b"", *(t.encode("ascii", "replace") for t in texts), bytes(8)])
-        )
-        if not len(places):
-            return []
-        starts = np.cumsum([1, *(len(text) + 1 for text in texts)])
-        notes = starts.searchsorted(places, "right") - 1
-        apart = places + notes * (
-            self.before + self.after + _PAIR_DISTANCE_IN_MARKUP
-        )  # notes don't see each other
-        near = apart[roles & _NEAR > 0]
-        distance = np.where([has_markup(text) for text in texts], _PAIR_DISTANCE_IN_MARKUP, _PAIR_DISTANCE)[
-            notes
-        ]
-        paired = near.searchsorted(apart - distance) < near.searchsorted(apart + distance)
-        is_cue = (roles & _ALONE > 0) | (paired & (roles & _HEAD > 0))
-        notes, apart = notes[is_cue], apart[is_cue]
-        if not len(notes):
-            return []
-        places = places[is_cue] - starts[notes]
-        breaks = np.flatnonzero(apart[1:] - apart[:-1] > self.before + self.after)
-        first, last = np.append(0, breaks + 1), np.append(breaks, len(notes) - 1)
-        return np.array([notes[first], places[first], places[last]]).T.tolist()
+        finder, roles = _finder(self)
+        starts = list(accumulate((len(text) + 1 for text in texts), initial=0))
+        listed: dict[int, list[tuple[int, int]]] = {}
+        for place, number in finder.find(*texts):
+            note = bisect_right(starts, place) - 1
+            listed.setdefault(note, []).append((place - starts[note], roles[number]))
+        for note, words in listed.items():
+            if places := _cue_places(texts[note], words):
+                first = places[0]
+                for last, following in pairwise(places):
+                    if following - last > self.before + self.after:
+                        yield note, first, last
+                        first = following
+                yield note, first, places[-1]
 
-    def _scan(self, text: bytes) -> tuple[NDArray[np.intp], NDArray[np.uint8]]:
-        """Where a listed word starts, and its roles."""
-        openings, masks, values, roles = self._tables
-        everything = np.frombuffer(text, np.uint8)
-        places, keys = [], []
-        for offset in range(0, len(text) - 8, _SCAN_SIZE):
-            piece = everything[offset : offset + _SCAN_SIZE + 8]
-            letters = piece | np.uint8(32)
-            is_letter = letters - 97 < 26
-            letters *= is_letter.view(np.uint8)
-            # A word starts after any other character, and at a capital after a small letter: "goodLVEF".
-            height = (piece - 65 < 26).view(np.uint8) + is_letter.view(np.uint8)
-            starts = (height[1:-7] > height[:-8]).nonzero()[0]
-            words = eight_bytes(letters[1:])[starts]
-            likely = openings.take(_opening(words)).nonzero()[0]
-            places.append(starts[likely] + (offset + 1))
-            keys.append(words[likely])
-        found, cue = np.nonzero(np.concatenate(keys)[:, None] & masks == values)
-        return np.concatenate(places)[found], roles[cue]
 
-    @cached_property
-    def _tables(self) -> tuple[NDArray[np.bool_], NDArray[np.uint64], NDArray[np.uint64], NDArray[np.uint8]]:
-        groups = {_ALONE: self.words, _HEAD: self.heads, _NEAR: self.near}
-        cues = [(_letters(cue), role) for role, group in groups.items() for cue in group]
-        masks = np.array([(1 << 8 * len(letters)) - 1 for letters, _ in cues], np.uint64)
-        values = np.array([int.from_bytes(letters, "little") for letters, _ in cues], np.uint64)
-        openings = np.zeros(1 << 15, bool)
-        for mask, value in zip(masks, values, strict=True):
-            third_letters = np.arange(128, dtype=np.uint64) << np.uint64(16)
-            openings[_opening(value | (third_letters & ~mask))] = True
-        return openings, masks, values, np.array([role for _, role in cues], np.uint8)
+def _cue_places(text: str, words: list[tuple[int, int]]) -> list[int]:
+    """Those of the listed words, each with its role, that are cues."""
+    near = [place for place, role in words if role == _NEAR]
+    distance = _PAIR_DISTANCE_IN_MARKUP if near and has_markup(text) else _PAIR_DISTANCE
+    return [
+        place
+        for place, role in words
+        if role == _ALONE
+        or (role == _HEAD and bisect_left(near, place - distance) < bisect_left(near, place + distance))
+    ]
+
+
+@lru_cache(maxsize=8)
+def _finder(cues: Cues) -> tuple[Finder, Sequence[int]]:
+    """With each pattern's role. A word starts after anything but a letter, or as in "goodLVEF"."""
+    listed = [
+        ([_NO_LETTER if letter == " " else letter for letter in _letters(cue)], role)
+        for role, group in ((_ALONE, cues.words), (_HEAD, cues.heads), (_NEAR, cues.near))
+        for cue in group
+    ]
+    in_any_case = [(["(?i)" + _NO_LETTER, *steps], role) for steps, role in listed]
+    glued = [(["[a-z]", *map(_in_capitals, steps)], role) for steps, role in listed if role == _ALONE]
+    patterns, roles = zip(*in_any_case, *glued, strict=True)
+    return Finder(patterns), roles
+
+
+def _in_capitals(step: str) -> str:
+    return step if step == _NO_LETTER else step.upper()
 
 
 def _cut(text: str, window: Window) -> Iterator[Window]:
@@ -154,14 +142,9 @@ def _cut(text: str, window: Window) -> Iterator[Window]:
     yield Window(note, start, end)
 
 
-def _opening(words: NDArray[np.uint64]) -> NDArray[np.intp]:
-    """A 15-bit hash of the first three letters."""
-    return ((words * np.uint64(0x9E3779 << 40)) >> np.uint64(49)).view(np.intp)
-
-
-def _letters(cue: str) -> bytes:
-    """A cue as the scan sees text: lower-case ASCII letters, and zero for anything else."""
-    letters = re.sub(rb"[^a-z]", b"\0", cue.encode("ascii", "replace").lower()).strip(b"\0")
+def _letters(cue: str) -> str:
+    """A cue as the scan sees text: lower-case ASCII letters, and a space for anything else."""
+    letters = re.sub("[^A-Za-z]", " ", cue).lower().strip()
     if len(letters) < 2:
         raise LvefError(f"The cue {cue!r} needs at least two letters from A to Z.")
-    return (letters if cue.endswith("*") else letters + b"\0")[:8]
+    return (letters if cue.endswith("*") else letters + " ")[:8]

@@ -1,16 +1,20 @@
 """The examples of studies.toml, read by the rules alone, and the shortcut by which those rules are tried."""
 
 import re
+from pathlib import Path
 
 import pytest
 
 from spacy_lvef import LvefError
 from spacy_lvef.clinical.extractor import Extractor
+from spacy_lvef.labelled.files import read_labelled
 from spacy_lvef.model.bundle import Model
 from spacy_lvef.rules.openings import openings_of
 from spacy_lvef.rules.reader import Reader
 from spacy_lvef.rules.rulebook import our_rules
 from spacy_lvef.rules.wordings import Wordings
+from spacy_lvef.text.characters import lowered
+from spacy_lvef.text.search import Openings
 
 RULES = our_rules().of("studies")
 
@@ -40,9 +44,9 @@ def test_a_rules_examples_hold_and_one_fails_without_it(rule):
     ("source", "openings"),
     [
         (r"\b(?:echo|c?mr)\b", {"echo ", "cmr ", "mr "}),
-        (r"(?<!at\s)pre-?op", {"pre ", "preop"}),
-        (r"\d\d?/\d+|#", {"0", "# "}),
-        (r"echocardi\w+|re\w*", {"echoca", "re"}),
+        (r"(?<!at\s)pre-?op", {"pre op", "preop"}),
+        (r"\d ?(?:mo|yr)|#", {"0mo", "0yr", "0 mo", "0 yr", "#"}),
+        (r"echocardi\w+|re\w*", {"echocard", "re"}),
     ],
 )
 def test_openings_are_derived_from_a_wording(source, openings):
@@ -58,3 +62,13 @@ def test_a_malformed_wording_names_its_rule():
         LvefError, match=re.escape("studies.toml, rule study:ECHO_STUDY: its wording is malformed")
     ):
         Wordings(book)
+
+
+def test_openings_lead_to_every_match():
+    notes = read_labelled(Path(__file__).parents[2] / "assets/corpus/whole_dev.jsonl")
+    text = lowered("\n".join(note.text for note in notes[:25]))
+    wordings = Wordings(our_rules())
+    for means in ("relative", "date", "method", "technique", "set_apart", "introduction", "correction"):
+        pattern = wordings[means].pattern
+        starts = {found.start() for found in re.finditer(rf"(?<![a-z0-9])(?=[a-z0-9])(?={pattern})", text)}
+        assert set() < starts <= {at for at, _ in Openings(list(openings_of(pattern))).find(text)}

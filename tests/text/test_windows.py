@@ -27,3 +27,11 @@ def test_windows_lie_around_cues_only():
     assert "EF 35%" in texts[1][first.start : first.end]
     assert "LV function" in texts[1][second.start : second.end]
     assert Reader(cues=Cues()).windows(texts) == [(i, 0, len(text)) for i, text in enumerate(texts)]
+
+
+@pytest.mark.parametrize(
+    ("text", "has_cue"),
+    [("Function: goodLVEF: 55%", True), ("ef55", True), ("An injection, briefly.", False), ("chef", False)],
+)
+def test_a_cue_is_a_word_of_its_own(text, has_cue):
+    assert bool(Reader().windows([text])) == has_cue

@@ -16,7 +16,7 @@ _TITLE_LINES, _MOST_LABELS = 6, 6
 # Labels' priorities. From a result's up, a label shows a report by itself.
 _STUDY_DATE, _SCAN_DATE, _RESULT_DATE, _SERVICE_DATE = 6, 5, 4, 3
 _LINE = re.compile(r"\S[^\n]*")
-_PHRASE = re.compile(r"(?:[^\n.:%]|[.:](?=\d)|(?<=[a-z]{3})\.(?= \d{4})){0,120}")
+_PHRASE, _LONGEST_TITLE = re.compile(r"(?:[^\n.:%]++|[.:](?=\d)|(?<=[a-z]{3})\.(?= \d{4}))*+"), 120
 _STRESS_TEST = re.compile("stress|dobutamine|exercise|perfusion")
 # Five words and a full stop, read backwards so that it is tried only at a stop.
 _SENTENCE_BACKWARDS = re.compile(r"\.(?<!\S\.)[a-z]{3,}(?: ,?[a-z]+){4}")
@@ -203,7 +203,8 @@ class Reports:
         """The study that a line names, if it is a title and no sentence."""
         text, wordings = self.text, self.wordings
         label = wordings["title_label"].match(text, *line.span())
-        phrase = _PHRASE.match(text, label.end() if label else line.start(), line.end())
+        start = label.end() if label else line.start()
+        phrase = _PHRASE.match(text, start, min(line.end(), start + _LONGEST_TITLE))
         assert phrase  # it matches nothing too
         if self._values_before(line.start()) < self._values_before(phrase.end()):
             return None

@@ -1,0 +1,63 @@
+"""Find any of many short patterns in one pass, with Hyperscan."""
+
+import re
+import threading
+from collections.abc import Sequence
+
+import hyperscan
+
+DIGIT, WORD_END = "0", " "  # in an opening: any digit, and anything but a letter or a digit
+_AS_IN_OPENINGS = bytes(
+    ord(DIGIT if sign.isdigit() else sign.lower() if sign.isalpha() else WORD_END)
+    for sign in bytes(range(256)).decode("ascii", "replace")
+)
+
+
+class Finder(threading.local):
+    """A pattern is a series of steps that match one byte each. The first is for the byte before the match.
+
+    Each thread compiles its own, since a scan needs memory to itself.
+    """
+
+    def __init__(self, patterns: Sequence[Sequence[str]], table: bytes | None = None) -> None:
+        """The text is translated by `table`, after anything beyond ASCII has become `?`."""
+        database = hyperscan.Database()
+        database.compile(["".join(steps).encode() for steps in patterns], ids=list(range(len(patterns))))
+        self._parts = database.scan, [len(steps) for steps in patterns], table
+
+    def find(self, *texts: str) -> list[tuple[int, int]]:
+        """The start and pattern number of each match, in the texts joined by spaces. Matches may overlap."""
+        scan, lengths, table = self._parts
+        found: list[tuple[int, int]] = []
+        padded = b" ".join([b"", *[text.encode("ascii", "replace") for text in texts], b""])
+        scan(
+            padded.translate(table) if table else padded,
+            lambda number, _start, end, _flags, _context: found.append((end - lengths[number], number)),
+        )
+        found.sort()
+        return found
+
+
+class Openings:
+    """Finds signs, and the starts of words in any case. Plain strings compile far faster than classes."""
+
+    def __init__(self, openings: Sequence[str]) -> None:
+        self._by_sign: dict[str, list[int]] = {}
+        for number, opening in enumerate(openings):
+            if not opening[0].isalnum():
+                self._by_sign.setdefault(opening, []).append(number)
+        self._signs = re.compile("|".join(map(re.escape, self._by_sign)))
+        self._words = Finder(
+            [WORD_END + opening if opening[0].isalnum() else "X" for opening in openings],  # X is never found
+            _AS_IN_OPENINGS,
+        )
+
+    def find(self, text: str) -> list[tuple[int, int]]:
+        """As `Finder.find`."""
+        found = self._words.find(text)
+        if self._by_sign:
+            found += [
+                (sign.start(), n) for sign in self._signs.finditer(text) for n in self._by_sign[sign[0]]
+            ]
+            found.sort()
+        return found
