@@ -30,7 +30,9 @@ def annotate(doc: Doc, attrs: dict[str, Any], set_ents: bool, split_tokens: bool
     if set_ents:
         taken = {i for span in spans for i in range(span.start, span.end)}
         others = [ent for ent in doc.ents if taken.isdisjoint(range(ent.start, ent.end))]
-        doc.set_ents(filter_spans(spans) + others)
+        # In two steps, since spaCy's `default="outside"` is slower.
+        doc.set_ents([], outside=[doc[:]], default="unmodified")
+        doc.set_ents(filter_spans(spans) + others, default="unmodified")
 
 
 def token_span(doc: Doc, record: dict[str, Any]) -> Span:

@@ -11,7 +11,6 @@ from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.training import Example
-from spacy.util import minibatch
 
 from ..clinical.extractor import Extractor
 from ..clinical.records import Result
@@ -28,6 +27,7 @@ from .settings import PipeSettings
 from .tokenizer import text_of
 
 _FILES_READ = "files.json"  # the settings whose files the saved weights already hold
+_BATCH_TOKENS = 100_000  # a Doc is large, and more of them at once only fill the memory
 
 
 class LvefPipe(Pipe):
@@ -72,7 +72,7 @@ class LvefPipe(Pipe):
         return doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        for docs in minibatch(stream, batch_size):
+        for docs in _batches(stream, batch_size):
             try:
                 self.set_annotations(docs, self.predict(docs))
             except Exception as error:
@@ -134,6 +134,19 @@ class RulerPipe(LvefPipe):
 
     def use(self, model: Model) -> None:
         super().use(Model(model.reader))
+
+
+def _batches(stream: Iterable[Doc], most_docs: int) -> Iterator[list[Doc]]:
+    batch: list[Doc] = []
+    tokens = 0
+    for doc in stream:
+        batch.append(doc)
+        tokens += len(doc)
+        if len(batch) >= most_docs or tokens >= _BATCH_TOKENS:
+            yield batch
+            batch, tokens = [], 0
+    if batch:
+        yield batch
 
 
 def with_files(model: Model, files: dict[str, str]) -> Model:

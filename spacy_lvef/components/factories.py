@@ -66,7 +66,7 @@ def create_tokenizer() -> Callable[[Language], Callable]:
 
     def create(nlp: Language) -> Tokenizer:
         nlp.max_length = 1_500_000  # the densest such note needs under 2 GB, and no config can set this
-        keep_notes_out(nlp)  # in a pipeline that 0.1.0 saved, this is the only hook
+        keep_notes_out(nlp)  # a pipeline with our tokenizer is ours, even if its config names no callback
         return Tokenizer(nlp.vocab)
 
     return create
