@@ -129,7 +129,7 @@ def _spelt_out_by(reader: Reader) -> set[str]:
     """The words of the cues, of the site's rules, and of the rules that read headings."""
     regexes = (text for r in reader.grammar.book.rules for text in (r.heading, r.unless, *r.anywhere))
     phrases = (phrase for _, phrases in reader.site.lists for phrase in phrases)
-    cues = (*reader.cues.words, *reader.cues.heads, *reader.cues.near)
+    cues = (*reader.cues.words, *reader.cues.heads, *reader.cues.near, *reader.cues.studies)
     return set(_words_in([*(_ESCAPE.sub(" ", regex) for regex in regexes), *phrases, *cues]))
 
 

@@ -19,6 +19,7 @@ from ..text.characters import DIGIT
 from ..text.dates import is_before
 from ..text.tokens import Hashes, Indices, mix
 from .context_features import ROWS, Surroundings
+from .story import STORY_FEATURES, story_features
 from .structure_features import (
     age_code,
     date_of,
@@ -132,6 +133,11 @@ class _Value(Surroundings):
         cue = np.array([last_time_word(texts[note], start) for note, start in places], np.uint64)
         yield "beside the presentation", np.array([side, mix(side + 1, self.answers)]), True
         yield "last time word", np.array([cue, mix(cue, side), mix(cue + 1, self.answers)]), True
+        stages = np.zeros((len(places), STORY_FEATURES), np.uint64)
+        for note in (note for note, arrival in arrivals.items() if arrival >= 0):
+            own = slice(*self.notes.searchsorted((note, note + 1)))
+            stages[own] = story_features(texts[note], self.starts[own].tolist(), self.answers[own].tolist())
+        yield "stage", stages.T, stages.T > 0
 
     def headings(self, known: Set[str]) -> _Evidence:
         layout, places = (

@@ -54,7 +54,11 @@ class Layout:
                 continue
             is_open = heading.reach in _NEVER_CLOSED or not is_closed
             for rule in rules:
-                holds = (is_open or rule.is_sites) and heading.reach in rule.reaches
+                holds = heading.reach in rule.reaches and (
+                    is_open
+                    or rule.is_sites
+                    or (rule.outlasts_labels and _lasts(rule, heading, passages, item))
+                )
                 if holds and _fits(rule, passages, item, place.line):
                     yield rule
                 is_closed = is_closed or _closes(rule, heading.reach)
@@ -81,6 +85,14 @@ def layout_of(grammar: Grammar) -> Layout:
 
 def _closes(rule: Rule, reach: Reach) -> bool:
     return rule.ends_sections and reach not in _NEVER_CLOSED
+
+
+def _lasts(rule: Rule, heading: Heading, passages: Passages, item: int) -> bool:
+    """Whether it heads the item's block, and nothing since then is what `unless` names."""
+    note, start, _ = passages.where(item)
+    if heading.reach is not Reach.BLOCK or start - heading.start > 2 * _CONTEXT:
+        return False
+    return not rule.unless_regex.search(passages.texts[note][heading.start : start].lower())
 
 
 def _fits(rule: Rule, passages: Passages, item: int, around: tuple[int, int]) -> bool:

@@ -64,6 +64,7 @@ class Rule:
     method: str = ""
     technique: str = ""
     ends_sections: bool = False
+    outlasts_labels: bool = False
 
     # How a link goes on
     route: str = "first"

@@ -51,9 +51,10 @@ def train(notes: Sequence[LabelledNote], stories: Sequence[LabelledNote], senten
 
 def _fit(notes: Sequence[LabelledNote], stories: Sequence[LabelledNote], sentences: Sequence[str]) -> Model:
     reader = Reader()
-    return Model(
-        reader, fit_tagger(notes, sentences), _leaning_to_the_past(fit_status([*notes, *stories], reader))
-    )
+    # Real notes count twice for status, or the far more numerous model-written ones would swamp them.
+    real = [note for note in notes if "repo" in note.meta]
+    status = fit_status([*notes, *real, *stories], reader)
+    return Model(reader, fit_tagger(notes, sentences), _leaning_to_the_past(status))
 
 
 def _leaning_to_the_past(status: StatusWeights) -> StatusWeights:

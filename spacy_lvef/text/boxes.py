@@ -6,7 +6,8 @@ _TICKED = (
     *(r"\[[ _]{0,2}[xX*+✓✔√•][ _]{0,2}\]", r"\( ?[xX*✓•] ?\)", "__{0,2}[xX]_{1,3}", r"\|[xX]\|"),
     *"☒☑✓✔✗✘■⊠◉●",
 )
-_EMPTY = (r"\[[ _]{0,3}\]", r"\([ _]{0,3}\)", r"\|_\|", *"☐□▢◻○❏◯")
+# `(___)` is a hidden name or date.
+_EMPTY = (r"\[[ _]{0,3}\]", r"\((?!___)[ _]{0,3}\)", r"\|_\|", *"☐□▢◻○❏◯")
 # Every choice opens with a plain character, so `re` leaps from one such character to the next.
 _BOX, _TICKED_BOX = re.compile("|".join(_TICKED + _EMPTY)), re.compile("|".join(_TICKED))
 _ANSWER = re.compile(r"\s*(?:yes|no|y|n|n/a|unknown)\b(?![ -][a-z])", re.IGNORECASE)
@@ -22,7 +23,10 @@ def is_ticked(text: str, start: int, end: int, offset: int) -> bool | None:
     """Whether the option at `offset`, in the line from `start` to `end`, is ticked. None without a box."""
     start, end = max(start, offset - _REACH), min(end, offset + _REACH)
     if not (boxes := list(_BOX.finditer(text, start, end))):
-        return None
+        is_blank = (
+            text.startswith("___ ", start) and "_x_" in text[max(start - _REACH, 0) : end + _REACH].lower()
+        )
+        return False if is_blank else None  # elsewhere `___` is a hidden name
     if boxes[0][0] == "●" and "○" not in text[max(start - _REACH, 0) : end + _REACH]:
         return None  # a bullet, where it is no radio button
     opening = text[start : boxes[0].start()].rstrip(" \t-.")

@@ -172,7 +172,7 @@ def _read_lines(
     lines: list[_Line] = []
     parents: list[tuple[int, Heading]] = []  # each with its depth
     sibling: tuple[Heading, ...] = ()
-    previous = ""
+    previous, sibling_depth = "", 0
     for (start, text), (_, following) in pairwise([*numbered, (0, "")]):
         parts = _LINE.match(text)
         assert parts  # every part is optional
@@ -185,6 +185,8 @@ def _read_lines(
         depth = 2 * len(indent.expandtabs(4)) + bool(mark)
         while parents and parents[-1][0] >= depth:
             parents.pop()
+        if depth < sibling_depth:
+            sibling = ()
         own = Heading(label, Reach.LINE, start + parts.start("label")) if label else None
         hung_from = [heading for _, heading in parents[: -_MOST_PARENTS - 1 : -1]]
         lines.append(_Line(start, bool(mark), own, (*hung_from, *sibling, *outer)))
@@ -204,8 +206,8 @@ def _read_lines(
             )
             outer = (opening, *map(_as_earlier, outer[:-1][:2]), outer[-1])
             sibling = ()
-        elif own and not mark and not parents:
-            sibling = (own._replace(reach=Reach.SIBLING),)
+        elif own and not mark and (not sibling or depth <= sibling_depth):
+            sibling, sibling_depth = (own._replace(reach=Reach.SIBLING),), depth
         parents.append((depth, Heading(name[:_LONGEST_LEAD_IN], Reach.PARENT, name_start)))
         previous = "" if is_row else text.rstrip()
     return lines

@@ -13,7 +13,8 @@ from .plain import has_markup
 from .search import Finder
 from .tables import GAP, LONGEST_ROW
 
-_ALONE, _HEAD, _NEAR = range(3)
+_ALONE, _HEAD, _NEAR, _STUDY = range(4)
+_STUDY_AFTER_CUE, _PERCENT_AFTER_STUDY = 1400, 110  # characters
 _NO_LETTER = "[^A-Za-z]"
 _PAIR_DISTANCE = 110  # characters between a head and the word that makes it a cue
 _PAIR_DISTANCE_IN_MARKUP = 1500  # such a note is scanned again as plain text
@@ -36,6 +37,7 @@ class Window(NamedTuple):
 class Cues:
     """`words` are cues alone; `heads` are cues close to one of `near`. With neither, all text is read.
 
+    `studies` are cues after one of those and before a percent sign: a later echo may give a bare figure.
     A cue is a word, or the start of one if it ends in `*`. Case, and all past 8 letters, is ignored.
     """
 
@@ -44,6 +46,7 @@ class Cues:
     near: tuple[str, ...] = ()
     before: int = 170
     after: int = 150
+    studies: tuple[str, ...] = ()
 
     @classmethod
     def from_json(cls, record: Mapping[str, Any]) -> "Cues":
@@ -104,12 +107,16 @@ def _cue_places(text: str, words: list[tuple[int, int]]) -> list[int]:
     """Those of the listed words, each with its role, that are cues."""
     near = [place for place, role in words if role == _NEAR]
     distance = _PAIR_DISTANCE_IN_MARKUP if near and has_markup(text) else _PAIR_DISTANCE
-    return [
-        place
-        for place, role in words
-        if role == _ALONE
-        or (role == _HEAD and bisect_left(near, place - distance) < bisect_left(near, place + distance))
-    ]
+    places, reach = [], 0
+    for place, role in words:
+        if role == _ALONE or (
+            role == _HEAD and bisect_left(near, place - distance) < bisect_left(near, place + distance)
+        ):
+            places.append(place)
+            reach = place + _STUDY_AFTER_CUE
+        elif role == _STUDY and place < reach and "%" in text[place : place + _PERCENT_AFTER_STUDY]:
+            places.append(place)
+    return places
 
 
 @lru_cache(maxsize=8)
@@ -117,7 +124,7 @@ def _finder(cues: Cues) -> tuple[Finder, Sequence[int]]:
     """With each pattern's role. A word starts after anything but a letter, or as in "goodLVEF"."""
     listed = [
         ([_NO_LETTER if letter == " " else letter for letter in _letters(cue)], role)
-        for role, group in ((_ALONE, cues.words), (_HEAD, cues.heads), (_NEAR, cues.near))
+        for role, group in enumerate((cues.words, cues.heads, cues.near, cues.studies))
         for cue in group
     ]
     in_any_case = [(["(?i)" + _NO_LETTER, *steps], role) for steps, role in listed]

@@ -35,3 +35,9 @@ def test_windows_lie_around_cues_only():
 )
 def test_a_cue_is_a_word_of_its_own(text, has_cue):
     assert bool(Reader().windows([text])) == has_cue
+
+
+def test_a_later_study_is_read_only_after_a_cue_and_before_a_percentage():
+    cues, far = Cues(words=("ef",), studies=("echo",)), "She is well. " * 40
+    texts = [f"EF 30%. {far}Echo gave 45%.", f"EF 30%. {far}Echo is due.", f"{far}Echo gave 45%."]
+    assert [window.note for window in cues.windows(texts)] == [0, 0, 1]
