@@ -167,6 +167,10 @@ def _doubts_by_item(passages: Passages, model: Model) -> Scores:
 
 
 def _words_around(passages: Passages, items: Indices) -> Hashes:
-    """[offset, item]: each word with the side that it stands on."""
+    """[word, item]: each word with the side that it stands on, and each pair of them.
+
+    A form repeats whole pairs, which sets it apart from free prose that merely has new words.
+    """
     firsts = passages.items.firsts.take(items + _OFFSETS, mode="clip")
-    return mix(passages.tokens.words.take(firsts, mode="clip"), (np.sign(_OFFSETS) + 1).astype(np.uint64))
+    words = mix(passages.tokens.words.take(firsts, mode="clip"), (np.sign(_OFFSETS) + 1).astype(np.uint64))
+    return np.concatenate([words, mix(words[:-1], words[1:])])
