@@ -50,6 +50,11 @@ def agreement(one: Measurement, other: Measurement) -> Agreement:
     return Agreement.LOOSE if is_rounded and gap <= _ROUNDED_TO / 2 else Agreement.NONE
 
 
+def is_exact(value: Measurement) -> bool:
+    """Whether it is one number that was not rounded."""
+    return value.low is not None and value.low == value.high and value.low % _ROUNDED_TO > 0
+
+
 def is_roughly(told: Measurement, known: Measurement) -> bool:
     """Whether a careless writer might tell a known number so: 25% for 28%, "preserved" for 46%."""
     if known.low is None or known.high is None:

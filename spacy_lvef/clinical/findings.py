@@ -77,7 +77,7 @@ def place(quotes: Sequence[Quote], note: Note, order: str | None) -> list[Findin
     dated = [finding for finding in findings if finding.is_dated] if len(findings) > 1 else []
     if dated:
         findings = [_in_its_story(finding, dated[-_MOST_COMPARED:]) for finding in findings]
-    loose = [finding for finding in dated if not (finding.value.date and has_year(finding.value.date))]
+    loose = [finding for finding in dated if _is_loose(finding)]
     if not loose or len(dated) < 2:
         return findings
     full = [finding for finding in dated if finding.value.date and has_year(finding.value.date)]
@@ -87,14 +87,27 @@ def place(quotes: Sequence[Quote], note: Note, order: str | None) -> list[Findin
     return [placed.get(id(finding), finding) for finding in findings]
 
 
+def _is_loose(finding: Finding) -> bool:
+    """Whether it has no year, or is a quote's that reads as two days."""
+    written = finding.value.date
+    return not (written and has_year(written)) or (
+        len(finding.periods) > 1 and finding.date_source != "header"
+    )
+
+
 def _in_its_story(finding: Finding, dated: list[Finding]) -> Finding:
     """An undated study is not the latest if its story goes on to a dated one: "Repeat echo on 6/8"."""
     if finding.date_source != "note" or finding.quote.tense != Tense.PRESENT or not finding.value.method:
         return finding
     for other in dated:
-        timing, is_recent = other.quote.clues.timing, finding.note.moment - other.moment <= _ONE_STAY
-        goes_on = timing is Timing.LATER or (timing is Timing.UNMARKED and finding.quote.clues.is_in_stay)
-        if goes_on and is_recent and other.value.start > finding.value.start and other.value.method:
+        timing = other.quote.clues.timing
+        is_recent = other.value.status == "current" or (
+            _is_loose(other) and finding.note.moment - other.moment <= _ONE_STAY
+        )
+        goes_on = timing is Timing.LATER or (
+            timing is Timing.UNMARKED and finding.quote.clues.is_in_stay and is_recent
+        )
+        if goes_on and other.value.start > finding.value.start and other.value.method:
             return finding._replace(quote=finding.quote._replace(tense=Tense.DATED))
     return finding
 
@@ -117,7 +130,7 @@ def _comes_after(full: Finding, loose: Finding, order: str | None) -> bool:
         return False
     if full.date_source == "header":  # a report tells of what came before its own study
         return True
-    if loose.note.written:
+    if loose.note.written or (loose.value.date and has_year(loose.value.date)):
         return False
     periods, _ = _when(loose.quote, date.fromordinal(period.last), order)
     if periods and loose.value.date and periods[0].first == periods[0].last:

@@ -2,7 +2,8 @@
 
 from ..rules.meanings import Timing
 from ..text.dates import has_year
-from .agreement import Agreement, agreement, is_roughly, level
+from .agreement import Agreement, agreement, is_exact, is_roughly, level
+from .bands import band_of
 from .findings import Finding
 from .quotes import Tense
 from .records import Rank
@@ -47,8 +48,13 @@ def fit(finding: Finding, study: Study, is_standing: bool) -> Fit | None:
 def _is_in_passing(finding: Finding, study: Study) -> bool:
     """Whether it shows no sign of a measuring of its own, so that its value may be rough."""
     value, clues = finding.value, finding.quote.clues
-    if clues.is_report or clues.is_news or finding.note == study.best.note:
+    if clues.is_report or clues.is_news or clues.is_just_done:
         return False
+    if finding.note == study.best.note:
+        return not finding.is_dated and value.text.startswith("~")
+    is_recent = study.dated_by.is_dated and 0 <= finding.note.moment - study.moment <= _NOTED_WITHIN
+    if is_recent and not finding.is_dated and clues.timing is Timing.UNMARKED and value.label == "QUANT":
+        return True
     if finding.is_dated:
         return value.label == "QUANT" and study.dated_by.is_dated
     return (
@@ -79,9 +85,14 @@ def _fit_undated(finding: Finding, study: Study, agrees: Agreement, is_standing:
 def _is_of_another_time(finding: Finding, study: Study, agrees: Agreement) -> bool:
     """Whether the stay or the event that it is told with shows it to be of another study."""
     value, clues = finding.value, finding.quote.clues
-    if finding.date_source == "note" and (clues.is_just_done or clues.is_in_stay):
-        is_old = finding.note.moment - study.latest > _LONGEST_STAY
-        return is_old and value.status == "current"
+    is_old = finding.moment - study.latest > _LONGEST_STAY
+    if finding.note == study.dated_by.note:  # a note's answer must not hang on its date
+        is_old = study.dated_by.is_dated and study.periods[0].last - study.periods[0].first > _ONE_EPISODE
+    if is_old and value.status == "current" and finding.periods:
+        # A quote grows rounder with the years, and never more exact.
+        is_exacter = value.method and is_exact(value) and not is_exact(study.value)
+        if clues.is_just_done or clues.is_in_stay or (is_exacter and level(value) not in study.levels):
+            return True
     if finding.date_source != "episode" or not study.dated_by.is_dated:
         return False
     if not (value.date or clues.counted_from):
@@ -147,8 +158,12 @@ def _has_gone_stale(finding: Finding, study: Study, is_standing: bool) -> bool:
 
 def _is_news(finding: Finding, agrees: Agreement) -> bool:
     """ "EF is now 25%" can't tell of a study that a later one has replaced."""
-    is_present = finding.quote.tense >= Tense.PRESENT and finding.value.status == "current"
-    return is_present and (finding.quote.clues.is_news or agrees is Agreement.LOOSE)
+    value, clues = finding.value, finding.quote.clues
+    if finding.quote.tense < Tense.PRESENT or value.status != "current":
+        return False
+    is_a_finding = bool(value.grade and (value.method or band_of(value) != "preserved"))
+    is_measured = clues.timing >= Timing.LATER or is_exact(value) or is_a_finding
+    return clues.is_news or (agrees is Agreement.LOOSE and is_measured)
 
 
 def _is_told_apart(finding: Finding, study: Study) -> bool:

@@ -137,7 +137,8 @@ def periods_of(text: str, written: date, order: str | None) -> tuple[Period, ...
         elif len(rest) == 2 and period.first <= today + _FILED_EARLY:
             ahead.append(period)
     if recent and today - max(recent).last <= _JUST_NOW and len(days[0]) == 3:
-        with_year = []  # 7/17 in a note of July 18 is not July 2017
+        # 7/17 in a note of July 18 is not July 2017, unless that is the note's own year.
+        with_year = [period for period in with_year if today - period.last <= _JUST_NOW]
     past = (*recent, *with_year, *long_ago)
     return tuple(filter(None, (period.within(1, today) for period in past))) or tuple(ahead)
 

@@ -18,7 +18,7 @@ _NUMBERS = "one two three four five six seven eight nine ten eleven twelve thirt
 _COUNTS = {word: (n, n) for n, word in enumerate(_NUMBERS.split(), 1)}
 _COUNTS |= {"eighteen": (18, 18), "twenty": (20, 20), "couple": (2, 3), "few": (2, 5), "several": (3, 8)}
 _UNIT = re.compile(
-    r"(?<![a-z])(dec(?=ade)|h(?=ou?r|rs?\b|\b)|d(?=ay|\b)|w(?=e?e?k|\b)|f(?=ortn)|m(?=on|os?\b|th)|y)"
+    r"(?<![a-z])(dec(?=ade)|h(?=ou?r|rs?\b|\b)|d(?=ay|\b)|w(?=e?e?k|\b)|f(?=ortn)|m(?=on|os?\b|th|\b)|y)"
 )
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 # The first month, day and the days that each lasts, in the north.
@@ -34,8 +34,8 @@ _DAYS_BACK = [
     (re.compile(words), days)
     for words, days in {
         "before yesterday": (2, 2, 2),
-        "yest|last night|last evening|overnight": (1, 1, 1),
-        r"today|tonight|this (morning|afternoon|evening|am|pm)": (0, 0, 0),
+        "yest|^y'?day|last night|last evening|overnight": (1, 1, 1),
+        r"today|tonight|this (morning|afternoon|evening|[ap]\.?m)": (0, 0, 0),
         "weekend": (8, 1, 3),
         "other day": (10, 2, 4),
         "^(this|current) (adm|hospitali|stay)": (60, 0, 2),
@@ -70,7 +70,7 @@ def is_recent(text: str) -> bool:
     """Today or yesterday, whatever the note's date."""
     return not is_counted(text) and bool(
         re.search(
-            "today|tonight|night|yest|this (morning|afternoon|evening|am|pm|adm|hosp|stay)", plain(text)
+            r"today|night|yest|^y'?day|this (morning|afternoon|evening|[ap]\.?m|adm|hosp|stay)", plain(text)
         )
     )
 
@@ -144,9 +144,10 @@ def _days_in(text: str) -> tuple[int, ...] | None:
         return None
     counts = [float(figure) for figure in re.findall(r"\d+(?:\.\d+)?", text)]
     counts += [count for word in re.findall("[a-z]+", text) for count in _COUNTS.get(word, ())]
+    counts = counts or ([0.5] if text.startswith("half") else [])
     counts = counts or ([2, 10] if re.search(r"s \w+$", text) else [1])
     least, most = min(counts) + ("and a half" in text) / 2, max(counts) + ("and a half" in text) / 2
-    back = (most + 0.5, least - 0.5, (least + most) / 2) if unit not in "hd" else (most, least, least)
+    back = (most + 0.5, max(least - 0.5, 0), (least + most) / 2) if unit not in "hd" else (most, least, least)
     return tuple(round(count * _DAYS_IN[unit]) for count in back)
 
 

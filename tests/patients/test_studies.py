@@ -58,7 +58,7 @@ def test_a_small_chart(case):
 
 def test_the_development_charts_keep_their_scores():
     scores = score(PATIENTS, rows_of(charts_of(NOTES, PATIENTS)))
-    assert min(scores.values()) >= 93
+    assert min(scores.values()) >= 95
 
 
 def test_the_order_of_the_notes_changes_nothing():

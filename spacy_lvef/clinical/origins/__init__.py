@@ -48,6 +48,7 @@ class Origins:
         self.reports = Reports(self.text, [value.start for value in values], wordings)
         self.headings = Headings(text, self.text, wordings)
         self._first_blocks: dict[Told, tuple[int, int]] = {}
+        self._known: set[int] = set()  # the starts of the values that a report gives as known before it
         self._counted_from: dict[int, tuple[Mark, ...]] = {}
 
     def __iter__(self) -> Iterator[tuple[Origin, Clues]]:
@@ -58,7 +59,7 @@ class Origins:
                 if value.status == "hypothetical":
                     yield _NO_STUDY
                     continue
-                told = self._study_of(value, tie, report if self._is_within(report, value) else None)
+                told = self._study_of(value, tie, report if self._is_within(report, value, tie) else None)
                 origin, order = self._origin(value, told, tie)
                 yield origin, self._clues(value, told, tie, order)
 
@@ -74,8 +75,17 @@ class Origins:
             runs[-1][0].append(last := value)
         return runs
 
-    def _is_within(self, report: Told | None, value: Value) -> bool:
+    def _is_within(self, report: Told | None, value: Value, tie: Tie) -> bool:
         """After its first number, an imported report passes a blank line only under its own headings."""
+        if report and report is self.reports.bare_title and value.is_number and not tie.is_apart:
+            had_number, report.has_number = report.has_number, True
+            if had_number and tie.says("moves_on", value, 60) and value.timing >= Timing.LATER:
+                # A note that only opens with a study: "TTE: EF 30%. It later rose to 45%."
+                return (
+                    self.headings.is_under("reports_part", value.place)
+                    or "correction" in tie.cues
+                    or "addendum" in tie.cues
+                )
         if not (report and report.date_source == "imported" and value.is_number):
             return True
         is_first_block = self._first_blocks.setdefault(report, value.place.block) == value.place.block
@@ -93,6 +103,7 @@ class Origins:
         if not report:
             return told
         if self._was_known(value, tie, told, report):
+            self._known.add(value.start)
             return self._with_compared_date(value, tie, told, report)
         if told:
             if not self._is_reported(told, report, tie):
@@ -115,15 +126,24 @@ class Origins:
         is_earlier = (
             tie.is_apart or tie.says("introduction", value, REACH) or self._is_labelled_as_known(value)
         )
-        if report.method == "angiography" and not told and tie.says("background", value, 40):
-            # It often only quotes the LVEF of a diagnosis, though coronary disease is its own finding.
-            return "cad" not in self.text[max(value.start - 40, 0) : value.start]
+        if not told and self._is_only_quoted(value, tie, report):
+            return True
         is_baseline = tie.says("baseline", value, 30) or self.headings.is_under(
             "baseline", value.place, Reach.ROW
         )
         if (is_earlier or is_baseline) and not told and self.reports.is_stress_test(report):
             return not stage_of(self.text, value, tie, self.wordings)
         return is_earlier or (is_baseline and not self.reports.is_stress_test(report))
+
+    def _is_only_quoted(self, value: Value, tie: Tie, report: Told) -> bool:
+        """As "35% on the last study" is, and the LVEF of a diagnosis in a test that need not measure one."""
+        if cue := tie.cues.last("not_its_own", value.end, value.end + 9):
+            return self.text[value.end : cue[0]] in (" on ", " on the ", " in the ", " at the ")
+        if report.method == "echo" or not tie.says("background", value, 40):
+            return False
+        if report.method == "angiography":  # coronary disease is its own finding
+            return "cad" not in self.text[max(value.start - 40, 0) : value.start]
+        return not report.method and not self.headings.is_under("reports_part", value.place, Reach.EARLIER)
 
     def _is_labelled_as_known(self, value: Value) -> bool:
         line_start, line_end = value.place.line
@@ -190,8 +210,11 @@ class Origins:
             is_set_back = True
         is_unplaced = bool(told and told.method and not (told.date or told.is_report or is_set_back))
         is_unplaced = is_unplaced and not tie.says("background", value, 60)
+        timing = Timing.EARLIER if is_set_back else value.timing
+        if value.start in self._known and not (told and told.date):
+            timing, is_background, is_news = min(timing, Timing.UNMARKED), True, None
         return Clues(
-            timing=Timing.EARLIER if is_set_back else value.timing,
+            timing=timing,
             study=told or (tie.sentence, tie.is_apart),
             rank=rank_of(self.text, value, tie, told, self.wordings),
             is_report=bool(told and told.is_report),

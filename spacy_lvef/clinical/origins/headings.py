@@ -5,12 +5,13 @@ import re
 from ...rules.wordings import Mark, Wordings
 from ...text.structure import Heading, Place, Reach
 from ...text.tables import Row
-from .told import REACH, Told, Value
+from .told import REACH, Told, Value, needs_anchor
 
 LONGEST_LABEL = 40  # characters in a cell or a label that only names something
 _DATED_TESTS = re.compile(
     r"(?i)^\W*today.s (test|stud|result|imag|data)|(test\w*|studies|results|imaging|work.?up)\W+today"
 )
+_RESULTS = re.compile(r"(?i)\b(tests|studies|results|investigations|imaging|work.?up|records)\b[^.]*$")
 _NAMES_STUDIES = re.compile(r"(?i)(.*\bdate\b.*|study|test|exam|method|modality):?")
 _MOST_ROWS = 30
 _ABOVE = (Reach.PARENT, Reach.BLOCK, Reach.EARLIER)
@@ -101,13 +102,17 @@ class Headings:
             is_only_a_date = above.date and above.date[1] - above.date[0] > len(heading.text) - 4
             if above.method or is_only_a_date or (above.date and _DATED_TESTS.search(heading.text)):
                 return above if self._reaches(heading, value) else None
+            if above.date and _RESULTS.search(heading.text) and self._reaches(heading, value):
+                above.date_source = "episode"
+                return above
         return None
 
     def _reaches(self, heading: Heading, value: Value) -> bool:
         if heading.reach is not Reach.EARLIER and heading.text.endswith(":"):
             return True
         start = max(heading.start + len(heading.text), value.start - 4 * REACH)
-        return not self.wordings["new_subject"].search(self.text, start, value.start)
+        leaves = ("new_subject", "leaves_date") if heading.reach is Reach.EARLIER else ("new_subject",)
+        return not any(self.wordings[means].search(self.text, start, value.start) for means in leaves)
 
     def _named_by(self, words: str, near: int) -> Told:
         """What a heading or a cell says of a study, which may be nothing."""
@@ -115,5 +120,6 @@ class Headings:
             start = max(self.written.find(words, near, near + REACH), near)
             told = self._named[near] = Told(start)
             for mark in self.wordings.scan(self.text, start, start + len(words)):
-                told.note(mark)
+                if not needs_anchor(self.text, mark):
+                    told.note(mark)
         return self._named[near]

@@ -8,13 +8,15 @@ from operator import attrgetter
 
 from ...rules.wordings import Cues, Mark, Offsets, Wordings
 from ...text.dates import has_year
-from ...text.relative_dates import counts_back, is_counted
-from .told import DATES, REACH, Value
+from ...text.relative_dates import is_counted
+from .told import DATES, REACH, Told, Value, needs_anchor
 
 NEAR = 100  # characters that the words between two tied marks take at most
 _DESCRIBED = re.compile(r"(?:(?<=\()|\b(?:on|by|the|his|her) )[\w-]+ $")  # "on the entry echo"
 _MOST_COUNTED = 8  # dates in a row that are each counted from the last
 _LABELS_VALUE = re.compile(r"(?: ?[:=-])? ?(?:(?:lv)?ef:? ?(?:was )?)?~?")  # "(2021: 55%)"
+_PLACE = 24  # characters in the name of one
+_ANOTHER_TIME = re.compile(r"[;(]|\b(?:vs|was|prior|prev|since|from|next|due|repeat|dx|s/p)")
 _CLAUSE_ENDS = ("", ".", ")", ";", "\n")
 
 
@@ -24,7 +26,7 @@ class Marks:
     def __init__(self, text: str, values: Sequence[Value], since: int, wordings: Wordings) -> None:
         self.text, self.values, self.wordings = text, values, wordings
         self.start = min(max(values[0].place.block[0], values[0].start - REACH, since), values[0].start)
-        self.cues = Cues()
+        self.cues, self.is_in_report = Cues(), since > 0
         self.counted_from: dict[int, tuple[Mark, ...]] = {}  # by the start of "a year later" or "June"
         self.marks = self._find_marks(self.start)
         if any(mark.means in DATES for mark in self.marks):
@@ -35,8 +37,8 @@ class Marks:
         dates: tuple[Mark, ...] = ()
         full = None  # the last date with a year
         for mark in self.marks:
-            if mark.means == "relative" and is_counted(words := self.text[mark.start : mark.end]):
-                if not 0 < len(dates) < _MOST_COUNTED and not counts_back(words):
+            if mark.means == "relative" and is_counted(self.text[mark.start : mark.end]):
+                if not 0 < len(dates) < _MOST_COUNTED and needs_anchor(self.text, mark):
                     continue
                 self.counted_from[mark.start], dates = dates, (*dates[-_MOST_COUNTED:], mark)
             elif mark.means == "date" and full and not has_year(self.text[mark.start : mark.end]):
@@ -128,12 +130,44 @@ class Marks:
                 count and self.is_in_brackets(mark.start, value.end)
             ):
                 words = words.replace(":", " ")
+            if mark.means == "date" and count and self.is_in_brackets(mark.start, value.end):
+                words = (
+                    words if len(words) > _PLACE or _ANOTHER_TIME.search(words) else ""
+                )  # "(TTE, Mercy, 3/4/21)"
             if mark.means == "method" and not count:
                 words = _DESCRIBED.sub("on ", words)
             if not self.wordings["value_then_study"].fullmatch(words):
                 break
             end, count = mark.end, place + 1
         return [] if not count or self._opens_next(value, following, count, is_dated) else following[:count]
+
+    def study_after(self, at: int) -> Told | None:
+        """For a value with none of its own, the dated study that is named after other words."""
+        if self.is_in_report:
+            return None
+        value, *following = self.marks[at : at + 6]
+        named = [mark for mark in following if mark.means != "technique"]
+        if named and named[0].means == "stop":
+            named = named[1:]
+        if len(named) < 2 or named[0].means != "method" or named[1].means not in DATES:
+            return None
+        name, date, *rest = named
+        if (rest and rest[0].means != "stop") or not self.wordings["study_then_date"].fullmatch(
+            self.text, name.end, date.start
+        ):
+            return None
+        if date.start - value.end > NEAR or self.text[date.end : date.end + 1] not in (*_CLAUSE_ENDS, ","):
+            return None
+        told = Told(date.end)
+        told.note(date)
+        if self.wordings["then_last_study"].fullmatch(self.text, value.end, name.start):
+            told.date_source = "episode"
+            return told
+        told.note(name)
+        is_tied = following[0].means != "stop" and self.wordings["findings_then_study"].fullmatch(
+            self.text, value.end, name.start
+        )
+        return told if is_tied else None
 
     def _opens_next(self, value: Mark, following: list[Mark], count: int, is_dated: bool) -> bool:
         """Whether the first `count` marks after a value are of the next value instead."""

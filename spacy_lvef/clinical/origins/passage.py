@@ -36,10 +36,14 @@ class Passage:
             mark = marks[at]
             if mark.means == "value":
                 attached = self.around.attached_to(at, bool(self.opening or (self.told and self.told.date)))
+                named_after = None if attached else self.around.study_after(at)
                 at += len(attached)
                 following = marks[min(at + 1, len(marks) - 1)]
                 own = paired.get(mark.start, []) + attached
-                ties.append(self._tie(values[len(ties)], own, following))
+                tie = self._tie(values[len(ties)], own, following)
+                ties.append(
+                    tie._replace(told=named_after) if named_after and not (tie.told or tie.is_apart) else tie
+                )
                 self.date = next((mark for mark in own if mark.means in DATES), self.date)
                 self.last_value, self.technique = marks[at].end, None
             elif mark.means == "stop":
@@ -115,7 +119,9 @@ class Passage:
 
     def _is_date_of(self, told: Told, date: Mark) -> bool:
         if self._between("study_then_date", told.end, date.start):
-            return told.end > self.sentence or "date" in self.text[told.end : date.start]
+            words = self.text[told.end : date.start]
+            is_under_it = words == "\n" and told.is_heading and self.text.startswith("\n", date.end)
+            return told.end > self.sentence or "date" in words or is_under_it
         is_close = told.end > self.sentence and date.start - told.end < NEAR
         has_clause = len(self.text[told.end : date.start].partition(",")[2]) >= 12 if is_close else True
         return not (has_clause or told.date or self._says("another_event", told.end, date.start))
@@ -207,9 +213,16 @@ class Passage:
         opens = self.wordings["story"].search(self.text, start, date.end + 30)
         return bool(opens) and not self.wordings["leaves_story"].search(self.text, date.end, value.start)
 
+    def _is_next_date(self, event: Mark | None) -> bool:
+        """Whether a sentence that has given a number has gone on to another date."""
+        return bool(event and self.sentence < self.last_number <= event.start and not self.technique)
+
     def _is_of_event(self, event: Mark, told: Told, value: Value) -> bool:
         if self.text.startswith(":", event.end) and self.last_value < event.start >= self.sentence:
             return True
+        dated = self.opening or self.told
+        if self._is_next_date(event) and dated and dated.has_number and dated.end >= self.sentence:
+            return not self._says("leaves_date", event.end, value.start)
         if told.is_named and event.start >= self.sentence and event.start > self.last_value:
             return not self._says("new_subject", event.end, value.start)
         return event.start >= self.sentence and self._between("event_then_value", event.end, value.start)
@@ -228,6 +241,8 @@ class Passage:
         if not is_replaced and (arrow := self.wordings["replaced_after"].match(text, value.end)):
             is_replaced = following.means != "date" or following.start > arrow.end() + 2  # "-> (9/2021) 40%"
         is_apart = bool(is_replaced or self._says("set_apart", clause, value.start))
+        if told and told.has_number and self._says("baseline", clause, value.start):
+            is_apart = is_apart or "with_stress" not in self.around.cues
         if told and told.is_compared:
             is_direct = not told.has_number and (comma < told.end or text.startswith(", when", told.end))
             if is_apart or is_direct:
@@ -246,6 +261,8 @@ class Passage:
         leaves = "moves_on" if opening.end < self.last_value else "leaves_date"
         if self._says(leaves, max(opening.end, self.last_value), value.start):
             return told
+        if opening.end < self.last_number and self._is_next_date(self.event):
+            return told
         if told is None or (told.end < opening.end and (told.date or told.has_number)):
             opening.method = opening.method or (told.method if told else None)
             if not opening.method and self._says(
@@ -262,7 +279,11 @@ class Passage:
             return False
         if told.end >= self.sentence:
             if told.end < self.last_value:
-                is_a_change = told.has_number and value.is_number and value.timing is Timing.LATER
+                is_a_change = (
+                    told.has_number
+                    and value.is_number
+                    and (value.timing is Timing.LATER or self._is_next_date(self.event))
+                )
                 return not is_a_change and not self._says("moves_on", self.last_value, value.start)
             return not (
                 self._says("contrast", told.end, value.start)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...rules.wordings import Cues, Mark, Offsets, Wordings
 from ...text.dates import is_whole
-from .told import Told
+from .told import DATES, Told, needs_anchor
 
 _HEADER = 700  # characters in which a report's title and its dates stand
 _LONGEST_REPORT = 12_000  # characters between a report's date and its values
@@ -16,7 +16,8 @@ _TITLE_LINES, _MOST_LABELS = 6, 6
 # Labels' priorities. From a result's up, a label shows a report by itself.
 _STUDY_DATE, _SCAN_DATE, _RESULT_DATE, _SERVICE_DATE = 6, 5, 4, 3
 _LINE = re.compile(r"\S[^\n]*")
-_PHRASE, _LONGEST_TITLE = re.compile(r"(?:[^\n.:%]++|[.:](?=\d)|(?<=[a-z]{3})\.(?= \d{4}))*+"), 120
+_PHRASE = re.compile(r"(?:[^\n.:%]++|[.:](?=\d)|(?<=[a-z]{3})\.(?= \d{4})|(?<=\b(?:dr|st|mt))\.)*+")
+_LONGEST_TITLE = 120
 _STRESS_TEST = re.compile("stress|dobutamine|exercise|perfusion")
 # Five words and a full stop, read backwards so that it is tried only at a stop.
 _SENTENCE_BACKWARDS = re.compile(r"\.(?<!\S\.)[a-z]{3,}(?: ,?[a-z]+){4}")
@@ -35,6 +36,7 @@ class Reports:
         self.text, self.values, self.wordings = text, values, wordings
         self._title_reach = len(text)
         self._title = self._note_title()
+        self.bare_title = self._title  # until a label is found to head it
         self._starts: list[int] = []
         self._reports: list[Told | None] = []  # None for another test's
         for labels in self._headers():
@@ -154,7 +156,7 @@ class Reports:
                 label = next((other for other in labels if other.priority == _SERVICE_DATE), label)
             if title.date is None or label.priority == _STUDY_DATE:
                 title.date, title.date_source = label.date, "header"
-            title.end = max(title.end, label.date[1])
+            title.end, self.bare_title = max(title.end, label.date[1]), None
             return title
         if label.priority < _RESULT_DATE and self.at(start):
             return None  # the day on which it was signed
@@ -212,9 +214,12 @@ class Reports:
         names = [mark for mark in marks if mark.means == "method"]
         if not names or wordings["not_a_title"].search(text, *phrase.span()):
             return None
-        dates = [mark for mark in marks if mark.means in ("date", "relative")]
+        dates = [mark for mark in marks if mark.means in DATES and not needs_anchor(text, mark)]
         is_labelling = text.startswith(":", phrase.end()) and text[phrase.end() + 1 : line.end()].strip()
-        if is_labelling and not wordings["label_then_date"].match(text, phrase.end()):
+        if is_labelling and wordings["label_then_date"].match(text, phrase.end()):
+            if self._values_before(line.start()) < self._values_before(line.end()):
+                return None  # a quote: "Echo: June 2014, EF 40%"
+        elif is_labelling:
             if not opens_note or dates or names[0].start != line.start():
                 return None
             # A note that opens with "TTE: LVEF 25%" is a report of one paragraph.

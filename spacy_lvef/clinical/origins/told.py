@@ -5,10 +5,17 @@ from typing import NamedTuple
 
 from ...rules.meanings import Timing
 from ...rules.wordings import Cues, Mark, Offsets
+from ...text.relative_dates import counts_back, is_counted
 from ...text.structure import Place
 
 REACH = 450  # characters from a study's name to a value in a later sentence
 DATES, NAMES = ("date", "relative"), ("method", "study")  # of the marks' meanings
+
+
+def needs_anchor(text: str, mark: Mark) -> bool:
+    """Whether a mark says nothing without a date before it, as "a year later" does."""
+    words = text[mark.start : mark.end]
+    return mark.means == "relative" and is_counted(words) and not counts_back(words)
 
 
 class Value(NamedTuple):
