@@ -10,7 +10,7 @@ from ..clinical.settings import Settings
 from ..clinical.summary import Criteria
 from ..errors import LvefError
 from ..io.charts import Charts
-from ..io.index_dates import read_index_dates
+from ..io.index_dates import read_index
 from ..io.patient_rows import Cohort
 from ..io.writers.base import Writer
 from ..io.writers.patients import PatientWriter
@@ -67,15 +67,15 @@ def cohort(
     if index and output and output.exists() and index.exists() and output.samefile(index):
         raise LvefError(f"{output} is the --index file. Write the output elsewhere.")
     days = Window() if window is None else _window(window)
+    dates, index_name = read_index(index, run.date_order, run.patient_column) if index else (None, None)
 
     def writer_for(settings: Settings) -> Writer:
-        dates = None if index is None else read_index_dates(index, run.date_order, run.patient_column)
         asked = Cohort(Criteria(settings.threshold, least_rise, least_interval), dates, days)
         charts = Charts(settings.date_order, as_of and as_of.date())
         sheet = SHEETS[kind].make(_SHOWN if index is None else _SHOWN_AROUND_INDEX)
         return PatientWriter(charts, sheet, asked.schema, asked.rows, list(dates or ()))
 
-    run.write(writer_for, output, patient_and_date="required", also_reads=[index] if index else [])
+    run.write(writer_for, output, patient_and_date="required", index=index, patient_as_in=index_name)
 
 
 def _window(text: str) -> Window:

@@ -1,12 +1,12 @@
 """`spacy-lvef explain`."""
 
-import sys
+import os
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..errors import LvefError
 from . import options
 
 if TYPE_CHECKING:
@@ -27,7 +27,9 @@ _PASSED_OVER = {
 
 
 def explain(
-    text: Annotated[str, typer.Argument(metavar="TEXT", help="A note's text, or - for standard input.")],
+    text: Annotated[
+        str, typer.Argument(metavar="TEXT", help="A note's text, its file, or - for standard input.")
+    ],
     model: options.Model = None,
     rules: options.Rules = None,
     ruler: Annotated[bool, typer.Option("--ruler", help="Use the rules alone, with no weights.")] = False,
@@ -36,16 +38,16 @@ def explain(
     from ..clinical.explanation import explain as find_verdicts
     from ..clinical.extractor import Extractor
     from ..clinical.settings import Settings
+    from ..io.columns import Columns
     from ..io.output import open_output
+    from ..io.readers.source import ReadOptions, open_source
     from ..io.snippets import one_line
     from ..model.bundle import Model
 
     chosen = Extractor.load(Settings(model, rules)).model
-    if text == "-":
-        try:
-            text = sys.stdin.buffer.read().decode("utf-8-sig")
-        except UnicodeDecodeError:
-            raise LvefError("standard input is not UTF-8.") from None
+    if text == "-" or os.path.isfile(text):
+        with open_source(Path(text), ReadOptions(Columns())) as source:
+            text = source.text().read()
     lines = []
     for verdict in find_verdicts(text, Model(chosen.reader) if ruler else chosen):
         if verdict.span or verdict.kind not in _NOT_SHOWN:

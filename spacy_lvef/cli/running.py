@@ -6,7 +6,7 @@ import os
 import stat
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
 from functools import partial, wraps
@@ -57,11 +57,12 @@ class Run:
         *,
         keep: tuple[str, ...] = (),
         patient_and_date: Need = "unused",
-        also_reads: Sequence[Path] = (),
+        index: Path | None = None,
+        patient_as_in: str | None = None,
     ) -> None:
         """Read the notes and write the output. The writer is made last, as the notes may settle a setting."""
         named = (self.text_column, self.id_column, self.patient_column, self.date_column)
-        columns = Columns(*named, keep, patient_and_date, line=self.line_column)
+        columns = Columns(*named, keep, patient_and_date, line=self.line_column, patient_as_in=patient_as_in)
         if not self.inputs and sys.stdin.isatty():
             raise LvefError("no input. Name files, folders or a database, or pipe notes in.")
         inputs = Inputs(
@@ -74,7 +75,7 @@ class Run:
                 f"{output or 'standard output'} is one of the inputs. Write the output elsewhere."
             )
         is_private = inputs.has_pipe or inputs.urls or output is None
-        access = PRIVATE if is_private else access_to(chain(inputs.files(), also_reads), output)
+        access = PRIVATE if is_private else access_to(chain(inputs.files(), [index] if index else []), output)
         attempt = partial(self._write, writer_for, inputs, size, output, access)
         try:
             attempt(every_date_first=False)

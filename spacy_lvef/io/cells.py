@@ -15,7 +15,9 @@ _STAND_INS = {
     *("", "null", "(null)", "<null>", "[null]", "nan", "nat", "none", "na", "<na>", "n/a", "#n/a", "#null!"),
     *("\\n", '""', ".", "?", "-", "--", "unknown", "unk", "missing", "*missing*", "*unknown at this time*"),
 }
-_IN_ERROR = re.compile(r"(?i)((entered|filed|charted)[ _-])?in[ _-]error|erroneous|retracted|deleted|voided")
+_IN_ERROR = re.compile(
+    r"(?i)((entered|filed|charted)[ _-])?in[ _-]error|erroneous|retracted|deleted|voided|cancell?ed"
+)
 # Excel's 1.23457E+11, and a float that is too large for its last digits. R's 1e+05 is exact.
 _ROUNDED = re.compile(r"^ *\d([.,]\d+)?(E\+\d+|e\+(1[5-9]|[2-9]\d)) *$", re.MULTILINE)
 _ENCODED = re.compile(r"(?:\\x|0x)(?P<hex>[0-9A-Fa-f]{16,})$|[A-Za-z0-9+/][A-Za-z0-9+/\r\n]{6,}={0,2}\s*$")
@@ -59,6 +61,15 @@ def is_set(flag: Any) -> bool:
 
 def says_in_error(status: Any) -> bool:
     return bool(_IN_ERROR.fullmatch(as_text(status).strip()))
+
+
+def with_sections(text: Any, sections: Iterable[tuple[str, Any]]) -> Any:
+    """The text, and then under its name each section that it doesn't already hold."""
+    if not isinstance(text, str):
+        return text  # it is refused later, by its row
+    told = ((name, as_text(cell)) for name, cell in sections if not is_missing(cell))
+    further = (f"{name}:\n{cell}" for name, cell in told if cell.strip() not in text)
+    return "\n\n".join(filter(None, (text, *further)))
 
 
 def fault_of(text: object) -> str | None:

@@ -3,7 +3,7 @@
 import pickle
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import date
@@ -72,7 +72,7 @@ class Charts:
             counts[patient] += 1
         return Batch(counts, [(patient, pickle.dumps(own)) for patient, own in entries.items()])
 
-    def gather(self, batches: Iterable[Batch], expected: Iterable[str] = ()) -> Iterator[Chart]:
+    def gather(self, batches: Iterable[Batch], expected: Collection[str] = ()) -> Iterator[Chart]:
         """Every patient's chart, in the order in which they first appear, then those only `expected`."""
         numbers: dict[str, int] = {}
         counts: Counter[str] = Counter()
@@ -86,6 +86,11 @@ class Charts:
                     numbers.setdefault(patient, len(numbers))
                 rows = ((numbers[patient], pickled) for patient, pickled in batch.entries)
                 store.executemany("INSERT INTO entries VALUES (?, ?)", rows)
+            if expected and numbers and numbers.keys().isdisjoint(expected):
+                raise LvefError(
+                    "no patient of the index has a note. Are its ids of another kind, or have they lost "
+                    "their leading zeros?"
+                )
             stored = groupby(store.execute("SELECT * FROM entries ORDER BY patient"), itemgetter(0))
             next_stored = next(stored, None)
             for patient, number in numbers.items():

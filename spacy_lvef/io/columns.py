@@ -2,15 +2,25 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import product
 from typing import Any, Literal
 
 from ..errors import LvefError
-from .cells import id_damage, is_set, says_in_error, text_damage
+from .cells import id_damage, is_set, says_in_error, text_damage, with_sections
 
 # How much a command needs the patient and the date. Even "unused" ones tell notes apart and settle dates.
 Need = Literal["unused", "shown", "optional", "required"]  # a date that is only shown may be ambiguous
+
+_OF_A_NOTE = ("", "note", "text", "txt", "report", "doc", "document", "result", "blob")
+_NUMBER = ("", "num", "number", "no", "nbr", "nr", "idx", "index", "order", "seq")
+
+
+def _numbering(*units: str) -> str:
+    """Names such as "line", "note_line_no" and "SEQUENCE_NBR". MIMIC's `note_seq` counts whole notes."""
+    return " ".join(name for name in map("".join, product(_OF_A_NOTE, units, _NUMBER)) if name != "noteseq")
+
 
 # The usual names, best first, as `plain` spells them. Names within one string rank the same.
 USUAL_NAMES = {
@@ -39,10 +49,7 @@ USUAL_NAMES = {
         "servicedate dateofservice encounterdate visitdate contactdate",
         "date datetime",
     ),
-    "line": (
-        "line linenum linenumber lineno linenbr lineseq noteline notelinenumber textline reportline",
-        "seq seqnum seqno sequence sequencenumber textseq part partnum partno partnumber segment chunk",
-    ),
+    "line": (_numbering("line"), _numbering("seq", "sequence", "part", "segment", "chunk")),
     "version": (
         "noteversion documentversion reportversion",
         "version versionnum versionno versionnumber revision",
@@ -57,6 +64,7 @@ _ROW_KEYS = ("id", "rowid")  # in a table of parts, these may number the parts
 _TIME_BESIDE = {"notedate": "notedatetime", "chartdate": "charttime"}
 _ERROR_FLAG = re.compile(r"(is|note)?((entered)?inerror|deleted|retracted)(yn|flag|ind)?|iserror")
 _STATUS = re.compile(r"(note|doc|document|report|result|tiu)?status(name|cname)?")
+_SECTION = re.compile(r"(report|result)?(finding|impression|conclusion|interpretation|addendum)s?(te?xt)?")
 _MAY_HOLD_TEXT = re.compile(
     r"(te?xt|report|note|narrative|finding|impression|conclusion|interpretation|result|summary|dictation|"
     r"body|content)s?\d*$"
@@ -85,12 +93,13 @@ class Layout:
     error_marks: tuple[int, ...] = ()  # flags and statuses that may say that a note was entered in error
     need: Need = "unused"
     may_number_notes: bool = False  # the line column has a name such as "seq"
+    sections: tuple[int, ...] = ()  # further parts of the text, such as a report's impression
 
     @property
     def used(self) -> list[int]:
         roles = (self.text, self.id, self.patient, self.date, self.time, self.line, self.version)
         return sorted(
-            {position for position in (*roles, *self.error_marks, *self.kept) if position is not None}
+            {at for at in (*roles, *self.sections, *self.error_marks, *self.kept) if at is not None}
         )
 
     @property
@@ -100,6 +109,16 @@ class Layout:
 
     def name(self, position: int | None) -> str:
         return "" if position is None else self.names[position]
+
+    def texts(self, column: Callable[[int], Iterable[Any]]) -> list[Any]:
+        """Each row's text, with its sections."""
+        texts = ["" if text is None else text for text in column(self.text)]
+        if not self.sections:
+            return texts
+        names, rows = list(map(self.name, self.sections)), zip(*map(column, self.sections), strict=True)
+        return [
+            with_sections(text, zip(names, row, strict=True)) for text, row in zip(texts, rows, strict=True)
+        ]
 
     def in_error(self, column: Callable[[int], Iterable[Any]]) -> list[bool]:
         """For each row, whether it is marked as entered in error. Empty if no column could say so."""
@@ -135,6 +154,7 @@ class Columns:
     patient_and_date: Need = "unused"
     option: str = "--{}-column"  # how the caller's user names a column
     line: str | None = None
+    patient_as_in: str | None = None  # the index's name for it: an id means nothing in another id's column
 
     def unnamed(self) -> "Columns":
         """For a format whose fields are fixed, which the names given for tables don't concern."""
@@ -143,12 +163,21 @@ class Columns:
     def matches(self, role: str, names: Sequence[str]) -> list[int]:
         """The positions of the columns with the best claim to a role."""
         if (given := getattr(self, role, None)) is not None:
-            return _called(given, names)
-        plain_names = [plain(name) for name in names]
-        ranks = (
-            [i for i, n in enumerate(plain_names) if n in rank] for rank in map(str.split, USUAL_NAMES[role])
+            return _called(given, names) or (_called(given.split(",")[0], names) if role == "text" else [])
+        plain_names, ranks = [plain(name) for name in names], list(map(str.split, USUAL_NAMES[role]))
+        if role == "patient" and (index_name := plain(self.patient_as_in or "")):
+            ranks = [[index_name], *sorted(ranks, key=lambda rank: index_name not in rank)]
+        found = next(
+            filter(None, ([i for i, n in enumerate(plain_names) if n in rank] for rank in ranks)), []
         )
-        return next(filter(None, ranks), [])
+        return found or (_sections(names)[:1] if role == "text" else [])
+
+    def sections(self, names: Sequence[str], table: str, text: int) -> tuple[int, ...]:
+        """Those that follow the first of "A,B", or else those with a usual name."""
+        if self.text is None:
+            return tuple(at for at in _sections(names) if at != text)
+        further = [] if _called(self.text, names) else self.text.split(",")[1:]
+        return tuple(replace(self, text=name).find(names, table).text for name in further)
 
     def find(self, names: Sequence[str], table: str) -> Layout:
         text = self._one("text", names, table, "required")
@@ -162,6 +191,11 @@ class Columns:
         is_weak = line is not None and self.line is None and plain(names[line]) in _WEAK_LINE_NAMES
         if is_weak and note is None:
             line = None
+        if (sections := self.sections(names, table, text)) and line is not None:
+            raise LvefError(
+                f"{table} has text in {names[text]} and {names[sections[0]]}, and is split by {names[line]}. "
+                f"Export each as a table of its own, or choose one with {self.option.format('text')}."
+            )
         marks = tuple(
             i
             for i, name in enumerate(map(plain, names))
@@ -180,6 +214,7 @@ class Columns:
             marks,
             self.patient_and_date,
             is_weak,
+            sections,
         )
 
     def _parts(
@@ -205,7 +240,7 @@ class Columns:
         found, given, option = self.matches(role, names), getattr(self, role), self.option.format(role)
         if role == "text" and given is None and found and plain(names[found[0]]) in WEAK_TEXT_NAMES:
             hinted = (i for i, name in enumerate(names) if _MAY_HOLD_TEXT.search(plain(name)))
-            found = sorted({*found, *(i for i in hinted if are_names([names[i]]))})
+            found = sorted({*found, *(i for i in hinted if are_names([names[i]]))} - set(_sections(names)))
             if isinstance(names, FirstRow) and not (are_names(names) or self._is_header(names)):
                 found = []  # a row of data in which the note's type is "Report"
         if len(found) > 1 and need == "unused":
@@ -234,7 +269,13 @@ class Columns:
         """Whether these are surely names. A cell of data may say "Report" or "ID", but not "note_id"."""
         if not isinstance(names, FirstRow):
             return True
-        known = [names[i] for role in ("text", "id", "patient", "date") for i in self.matches(role, names)]
+        known = {
+            names[i]
+            for columns in (self, Columns())
+            for role in ("text", "id", "patient", "date")
+            for i in columns.matches(role, names)
+            if role != "text" or i not in _sections(names)
+        }
         return len(known) > 1 or any("_" in name for name in known)
 
     def _listing(self, names: Sequence[str]) -> str:
@@ -246,6 +287,10 @@ class Columns:
 def are_names(cells: Sequence[str]) -> bool:
     """False for a row that may be data, which no message may quote."""
     return not any(_NOT_A_NAME.search(cell.strip()[:100]) for cell in cells)
+
+
+def _sections(names: Sequence[str]) -> list[int]:
+    return [i for i, name in enumerate(names) if _SECTION.fullmatch(plain(name))]
 
 
 def _called(name: str, names: Sequence[str]) -> list[int]:

@@ -43,8 +43,8 @@ def cohort_asked(criteria: Criteria, has_index: bool, window: Sequence[int] | No
 def notes_of(
     layout: Layout, column: Callable[[int], list[Any]], numbers: Sequence[int], table: str = FRAME
 ) -> Notes:
-    """Some rows of a frame whose split notes are already joined. A missing id stays missing."""
-    whole = replace(layout, line=None, version=None, error_marks=())
+    """Some rows of a frame whose split notes and sections are already joined. A missing id stays missing."""
+    whole = replace(layout, line=None, version=None, error_marks=(), sections=())
     return gather(whole, column, table, f"{table}, row ", numbers, arrow_types=[])
 
 

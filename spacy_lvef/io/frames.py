@@ -28,11 +28,12 @@ def frame_layout(
     patient_column: str | None = None,
     date_column: str | None = None,
     patient_and_date: Need = "unused",
+    index: Layout | None = None,
 ) -> Layout:
     named = (text_column, id_column, patient_column, date_column)
-    return Columns(*named, tuple(keep), patient_and_date, "{}_column=").find(
-        [str(name) for name in names], FRAME
-    )
+    index_name = index.name(index.patient) if index else None
+    columns = Columns(*named, tuple(keep), patient_and_date, "{}_column=", patient_as_in=index_name)
+    return columns.find([str(name) for name in names], FRAME)
 
 
 def frame_rows(

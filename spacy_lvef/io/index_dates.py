@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 
 from ..clinical.settings import DateOrder
 from ..errors import LvefError
@@ -39,14 +40,17 @@ class IndexColumns(Columns):
         return Layout(tuple(names), patients[0], None, (), patients[0], dates[0], need="required")
 
 
-def read_index_dates(
-    path: Path, order: DateOrder | None, patient_column: str | None
-) -> dict[str, list[date]]:
+class IndexFile(NamedTuple):
+    dates: dict[str, list[date]]
+    patient_column: str
+
+
+def read_index(path: Path, order: DateOrder | None, patient_column: str | None) -> IndexFile:
     columns = IndexColumns(patient=patient_column, patient_and_date="required")
     table = [rows for chunk, _ in Inputs([str(path)], ReadOptions(columns)).chunks() for rows in chunk()]
     if not (dates := index_dates_of(table, order)):
         raise LvefError(f"{path} has no patient with an index date.")
-    return dates
+    return IndexFile(dates, table[0].patient_column)
 
 
 def index_dates_of(table: Sequence[Notes], order: DateOrder | None) -> dict[str, list[date]]:

@@ -39,12 +39,16 @@ class Notes:
     kept: list[list[Any]]
     patients: list[Any] | None = None
     dates: list[Any] | None = None
-    patients_are_mrns: bool = False
+    patient_column: str = ""  # its name
     arrow_types: list[Any] | None = None  # of the id and the kept columns, when the file has types
     bad: list[BadRow] = field(default_factory=list)
     left_out: Counter[tuple[str, str]] = field(default_factory=Counter)
     places: list[str] | None = None  # in full, by number, for a batch drawn from several files
     parts: list[Part] | None = None  # for rows that are yet to be joined into notes
+
+    @property
+    def patients_are_mrns(self) -> bool:
+        return "mrn" in plain(self.patient_column)
 
     def where(self, index: int) -> str:
         number = self.numbers[index]
@@ -95,14 +99,14 @@ def gather(
     def cells(position: int | None) -> list[Any]:
         return [None] * len(numbers) if position is None else column(position)
 
-    ids, texts = cells(layout.id), ["" if text is None else text for text in column(layout.text)]
+    ids, texts = cells(layout.id), layout.texts(column)
     patients = None if layout.patient is None else column(layout.patient)
     layout.refuse_damage(file, texts, ids, patients or ())
     if layout.id is None or (arrow_types is None and any_missing(ids)):
         ids = [f"{file}:{n}" if is_missing(cell) else cell for n, cell in zip(numbers, ids, strict=True)]
     kept = [list(texts) if position == layout.text else column(position) for position in layout.kept]
     notes = Notes(place, numbers, ids, texts, kept, patients, arrow_types=arrow_types, bad=list(bad))
-    notes.patients_are_mrns = layout.patient is not None and "mrn" in plain(layout.names[layout.patient])
+    notes.patient_column = layout.name(layout.patient)
     if layout.date is not None:
         notes.dates = column(layout.date)
     if layout.time is not None and notes.dates:

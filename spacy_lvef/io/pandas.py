@@ -1,6 +1,6 @@
 """LVEF from a pandas DataFrame of notes."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import partial
@@ -13,6 +13,7 @@ from ..clinical.summary import Criteria
 from ..errors import LvefError
 from ..patients.chart import Chart
 from .charts import Batch, Charts
+from .columns import Layout
 from .extras import require
 from .frame_charts import INDEX, cohort_asked, index_dates, index_layout, last_day, notes_of, read_notes
 from .frames import frame_layout, frame_rows
@@ -113,12 +114,13 @@ def cohort(
     """
     settings = Settings(model, rules, threshold, date_order)
     asked = cohort_asked(Criteria(threshold, least_rise, least_interval), index is not None, window)
+    layout = None
     if index is not None:
         layout = index_layout(_checked(index, "patients and dates as index").columns, patient_column)
         rows = notes_of(layout, partial(_cells, index), range(1, len(index) + 1), INDEX)
         asked = replace(asked, index=index_dates(rows, date_order))
     columns = (text_column, id_column, patient_column, date_column)
-    charts, attrs = _charts(frame, columns, settings, last_day(as_of), asked.index or ())
+    charts, attrs = _charts(frame, columns, settings, last_day(as_of), asked.index or (), layout)
     found = _table((row for chart in charts for row in asked.rows(chart)), asked.schema, _PATIENT_DTYPES)
     found.attrs = attrs
     return found
@@ -129,11 +131,14 @@ def _charts(
     columns: Sequence[str | None],
     settings: Settings,
     as_of: date | None,
-    expected: Iterable[str] = (),
+    expected: Collection[str] = (),
+    index: Layout | None = None,
 ) -> tuple[Iterator[Chart], dict[str, Any]]:
     """Each patient's chart, and the `attrs` that say what was left out."""
     text, note, patient, written = columns
-    layout = frame_layout(_checked(frame, "notes").columns, text, note, (), patient, written, "required")
+    layout = frame_layout(
+        _checked(frame, "notes").columns, text, note, (), patient, written, "required", index
+    )
     # Rows keep their numbers and labels while split notes are joined.
     labels = frame.index.to_flat_index()
     frame, settings = from_pandas(frame.reset_index(drop=True), layout, settings)

@@ -33,11 +33,13 @@ def join_rows(
     if len(numbered) > 1 and None in numbered:
         raise LvefError(f"a row of a split note has no number in {layout.name(layout.line)}")
     if order and (order[0] > 1 or any(b - a != 1 for a, b in pairwise(order))):
-        advice = "Export every row, blank ones too" if layout.id is not None else "Name the note's id column"
-        raise LvefError(
-            f"a note is split over rows by {layout.name(layout.line)}, and one of them is missing."
-            f" {advice}, or rename that column if each row is a whole note"
+        split = f"a note is split over rows by {layout.name(layout.line)}"
+        cause = (
+            f"{split}, and one of them is missing. Export every row, blank ones too"
+            if layout.id is not None
+            else f"{split}, and no id says which rows are its own. Name the note's id column"
         )
+        raise LvefError(f"{cause}, or rename that column if each row is a whole note")
     rows = [numbered[number] for number in order] or rows[:1]
     pieces = [texts[row] or "" for row in rows]
     if not all(isinstance(piece, str) for piece in pieces):

@@ -98,12 +98,13 @@ def cohort(
     """
     settings = Settings(model, rules, threshold, date_order)
     asked = cohort_asked(Criteria(threshold, least_rise, least_interval), index is not None, window)
-    shares, charts = _shares(
-        frame, (text_column, id_column, patient_column, date_column), settings, last_day(as_of)
+    layout = (
+        None if index is None else index_layout(_names(index, "patients and dates as index"), patient_column)
     )
-    if index is None:
+    columns = (text_column, id_column, patient_column, date_column)
+    shares, charts = _shares(frame, columns, settings, last_day(as_of), layout)
+    if layout is None:
         return spark_charts.rows_by_patient(shares, charts, lambda chart, _: asked.rows(chart), asked.schema)
-    layout = index_layout(_names(index, "patients and dates as index"), patient_column)
     order = from_spark(index, layout, settings)[1].date_order
     shares = shares.union(spark_charts.shares_of_index(index, layout, order))
     return spark_charts.rows_by_patient(
@@ -112,10 +113,14 @@ def cohort(
 
 
 def _shares(
-    frame: Any, columns: Sequence[str | None], settings: Settings, as_of: date | None
+    frame: Any,
+    columns: Sequence[str | None],
+    settings: Settings,
+    as_of: date | None,
+    index: Layout | None = None,
 ) -> tuple[Any, Charts]:
     text, note, patient, written = columns
-    layout = frame_layout(_names(frame, "notes"), text, note, (), patient, written, "required")
+    layout = frame_layout(_names(frame, "notes"), text, note, (), patient, written, "required", index)
     _check(frame, layout)
     frame, settings = from_spark(frame, layout, settings)
     charts = Charts(settings.date_order, as_of)

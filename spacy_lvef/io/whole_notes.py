@@ -29,6 +29,9 @@ def from_pandas(frame: Any, layout: Layout, settings: Settings) -> tuple[Any, Se
             return [None] * len(frame)
         return frame.iloc[rows, position].astype(object).to_numpy(na_value=None)
 
+    if layout.sections:
+        texts_with_sections, frame = layout.texts(cells), frame.copy(deep=False)
+        frame.isetitem(layout.text, texts_with_sections)
     layout.refuse_damage(FRAME, (), cells(layout.id), cells(layout.patient))
     for first in range(0, len(frame), BATCH_NOTES):  # an Arrow column would double in memory as strings
         layout.refuse_damage(FRAME, cells(layout.text, slice(first, first + BATCH_NOTES)), (), ())
@@ -65,6 +68,9 @@ def from_spark(frame: Any, layout: Layout, settings: Settings) -> tuple[Any, Set
     def text_of(position: int | None) -> Any:
         return (functions.lit(None) if position is None else functions.col(f"_{position}")).cast("string")
 
+    if layout.sections:
+        whole = functions.udf(partial(_whole_text, layout), "string")
+        frame = frame.withColumn(f"_{layout.text}", whole(*map(text_of, (layout.text, *layout.sections))))
     in_error = functions.lit(False)
     if layout.error_marks:
         in_error = functions.udf(partial(_in_error, layout), "boolean")(*map(text_of, layout.error_marks))
@@ -124,6 +130,10 @@ def _join(layout: Layout, which: str, *columns: Any) -> tuple[list[int], str]:
         return join_rows(layout, *columns)
     except LvefError as error:
         raise LvefError(f"{FRAME}, {which}: {error}.") from None
+
+
+def _whole_text(layout: Layout, *cells: Any) -> str:
+    return layout.texts(lambda at: [cells[(layout.text, *layout.sections).index(at)]])[0]
 
 
 def _in_error(layout: Layout, *marks: Any) -> bool:

@@ -40,7 +40,8 @@ class SiteRules:
         lists = {}
         for key, phrases in _flatten(record):
             if key not in _KEYS:
-                family = [known for known in _KEYS if known.startswith(key.rpartition(".")[0] + ".")]
+                starts = (key.rpartition(".")[0] + ".", key.partition(".")[0] + ".")
+                family = next(filter(None, ([k for k in _KEYS if k.startswith(s)] for s in starts)), None)
                 known = family or ["other_measures", "ignore", "terms.…", "grades.…", "status.…"]
                 raise LvefError(f"{source}, rule {key}: unknown. Use one of: {', '.join(known)}.")
             phrases = [phrases] if isinstance(phrases, str) else phrases

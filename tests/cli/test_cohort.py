@@ -146,3 +146,13 @@ def test_an_ambiguous_date_is_not_guessed(cli, save):
     assert "line 2: the date could be month first or day first" in cli("cohort notes.csv").error
     assert cli("cohort notes.csv --format csv --date-order mdy").rows[0]["latest_value"] == "25%"
     assert cli("cohort notes.csv --format csv --date-order dmy").rows[0]["latest_value"] == "55%"
+
+
+def test_an_index_is_matched_by_its_own_kind_of_id(cli, save):
+    save("notes.csv", "patient_id,mrn,date,text\n1,2,2021-01-01,EF 30%\n2,1,2021-01-01,EF 60%\n")
+    save("index.csv", "mrn,index_date\n1,2021-01-02\n")
+    assert [row["closest_value"] for row in cli("cohort notes.csv --index index.csv --format csv").rows] == [
+        "60%"
+    ]
+    save("index.csv", "mrn,index_date\n001,2021-01-02\n")
+    assert "no patient of the index has a note" in cli("cohort notes.csv --index index.csv").error

@@ -127,3 +127,16 @@ def test_a_note_that_cannot_be_read_is_a_bad_row(cli, save, attachment, cause):
     error = cli("extract notes.jsonl").error
     assert "line 2" in error and cause in error and "Quillfeather" not in error
     assert read(cli, "notes.jsonl --skip-bad")[0] == {"a": "EF 25%"}
+
+
+def test_a_conclusion_is_read_beside_its_report(cli, save):
+    save("in.jsonl", [report("a", conclusion="LVEF 55%", presentedForm=[attached("See conclusion.")])])
+    assert read(cli, "in.jsonl")[0] == {"a": "See conclusion.\n\nConclusion:\nLVEF 55%"}
+
+
+def test_a_migrated_note_has_its_encounters_date(cli, save):
+    starts = {"migrated": "2019-02-02", "in-a-stay": "2023-12-20"}
+    save(
+        "in.jsonl", [document(id, "EF 30%", context={"period": {"start": day}}) for id, day in starts.items()]
+    )
+    assert read(cli, "in.jsonl", "date")[0] == {"migrated": "2019-02-02", "in-a-stay": "2024-01-02T10:00:00Z"}

@@ -214,7 +214,7 @@ def test_a_database_tsv_has_no_quoting(cli, save):
     assert texts == ['"Fine" he says. LVEF 35%.', 'Height 70". LVEF 60%.']
 
 
-@pytest.mark.parametrize("header", ["Note,Echo_Text", "Notes,Findings"])
+@pytest.mark.parametrize("header", ["Note,Echo_Text", "Notes,Result"])
 def test_a_weak_name_does_not_win_over_another_likely_column(cli, save, header):
     save("notes.csv", f"note_id,{header}\n1,routine,LVEF 30%\n")
     assert "Choose one with --text-column" in cli("extract notes.csv").error

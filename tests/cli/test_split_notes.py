@@ -69,3 +69,9 @@ def test_a_column_that_only_sounds_like_a_line_number(cli, save, content):
 def test_a_retracted_last_version_takes_the_note_with_it(cli, save):
     save("notes.csv", "note_id,version,iserror,text\n1,1,,a\n1,2,1,a\n2,1,1,b\n2,2,0,c\n")
     assert notes(cli, "notes.csv") == [("2", "c")]
+
+
+@pytest.mark.parametrize("line", ["SEQUENCE_NBR", "Text Line No", "blob_seq_num", "segment_index"])
+def test_a_line_column_is_known_by_its_parts(cli, save, line):
+    save("in.csv", f"note_id,{line},text\n1,1,Her father had\n1,2,an EF of 20%.\n")
+    assert [row["status"] for row in cli("extract in.csv --format csv").rows] == ["other_person"]

@@ -151,3 +151,12 @@ def test_spark_is_lazy_and_shuffles_no_text(spark):
     assert plan.count("Exchange") == 1
     assert "MapInArrow" in plan.partition("Exchange hashpartitioning(patient")[2]
     assert sorted(found.select("patient", "notes").collect()) == [("0", 5), ("1", 4)]
+
+
+def test_an_index_is_matched_by_its_own_kind_of_id_and_sections_are_read(call):
+    notes = pd.DataFrame(
+        [(7, 1, 2, "2021-01-01", "Echo.", "EF 30%"), (8, 2, 1, "2021-01-01", "Echo.", "EF 60%")],
+        columns=["id", "patient_id", "pat_mrn_id", "date", "text", "impression"],
+    )
+    index = pd.DataFrame({"MRN": [1], "index_date": ["2021-01-02"]})
+    assert [row["closest_value"] for row in call("cohort", notes, index=index)] == ["60%"]

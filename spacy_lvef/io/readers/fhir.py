@@ -3,10 +3,13 @@
 import binascii
 import re
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
+from dateutil.parser import isoparse
+
 from ...errors import LvefError
+from ..cells import with_sections
 from ..notes import BadRow, Chunk
 from . import json_document, jsonl
 from .documents import NO_TEXT, NOT_TEXT, Document, LeftOut, document_chunks
@@ -24,6 +27,7 @@ _TYPES = (
 )
 _REFERENCE = re.compile(r"(?:^|/)([A-Za-z]+)/([^/]+)(?:/_history/[^/]+)?$")
 _CHARSET = re.compile(r'(?i)charset="?([\w-]+)')
+_FILED_WITHIN = timedelta(days=180)
 _DRAFTS = ("registered", "partial", "preliminary")
 _CHANGED = ("amended", "corrected", "appended", "superseded")
 
@@ -58,8 +62,7 @@ def _read(number: int, resource: dict[str, Any]) -> Iterator[Document | LeftOut]
         attachments = [content["attachment"] for content in resource.get("content", ())]
         context = resource.get("context")
         period = context.get("period", {}) if isinstance(context, dict) else resource.get("period", {})
-        # The period is the encounter's, so it may start long before the note.
-        date = (attachments and attachments[0].get("creation")) or resource.get("date") or period.get("start")
+        date = (attachments and attachments[0].get("creation")) or _written(resource.get("date"), period)
         title, statuses = resource.get("type", {}), (status, resource.get("docStatus"))
     elif kind == "DiagnosticReport":
         attachments, title, statuses = (
@@ -102,6 +105,14 @@ def _read(number: int, resource: dict[str, Any]) -> Iterator[Document | LeftOut]
             yield document._replace(id=target[2], text=None, rank=(float("inf"),))
 
 
+def _written(filed: str | None, encounter: dict[str, str]) -> str | None:
+    """An encounter may start long before its note. But a migrated note is filed years after it ends."""
+    last = encounter.get("end") or encounter.get("start")
+    if filed and last and isoparse(filed[:10]) - isoparse(last[:10]) > _FILED_WITHIN:
+        return last
+    return filed or encounter.get("start")
+
+
 def _patient(resource: dict[str, Any]) -> str | None:
     subject = resource.get("subject", {})
     reference = subject.get("reference", "")
@@ -115,7 +126,7 @@ def _patient(resource: dict[str, Any]) -> str | None:
 
 
 def _text(attachments: list[dict[str, Any]], resource: dict[str, Any]) -> str | None:
-    """The whole report where there is one. Its conclusion only repeats a part of it."""
+    """The whole report where there is one, with its conclusion."""
     forms: dict[str, dict[str, str]] = {}
     for one in attachments:
         if one.get("data"):
@@ -123,7 +134,8 @@ def _text(attachments: list[dict[str, Any]], resource: dict[str, Any]) -> str | 
             forms.setdefault(content_type.partition(";")[0].strip().lower(), {})[one["data"]] = content_type
     for wanted in _TYPES:
         if wanted in forms:
-            return "\n".join(_decode(*form) for form in forms[wanted].items())
+            report = "\n".join(_decode(*form) for form in forms[wanted].items())
+            return with_sections(report, [("Conclusion", resource.get("conclusion"))])
     if conclusion := resource.get("conclusion"):
         return conclusion
     if forms:

@@ -156,6 +156,7 @@ def _gather(
         layout = replace(columns, text=first.names[first.text], id=first.name(first.id) or None).find(
             [*first.names, *sorted(late)], file
         )
+        layout = replace(layout, sections=columns.sections(layout.names, file, layout.text))
         if layout.is_split and not first.is_split:
             raise LvefError(
                 f"{file}: only later records have a line or version. Give every record that field."

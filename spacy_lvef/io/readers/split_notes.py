@@ -38,7 +38,7 @@ class SplitNotes:
             """PRAGMA page_size = 32768; PRAGMA cache_size = -32768; PRAGMA journal_mode = OFF;
             CREATE TABLE row (note BLOB, cells BLOB); CREATE INDEX by_note ON row (note);"""
         )
-        self._tables: list[tuple[Layout, list[Any] | None, bool]] = []
+        self._tables: list[tuple[Layout, list[Any] | None, str]] = []
         self._left_out: Counter[tuple[str, str]] = Counter()
 
     def close(self) -> None:
@@ -48,7 +48,7 @@ class SplitNotes:
         """Take the rows. What is given back has only the batch's faults and counts."""
         if notes.bad and layout.line is not None:
             raise LvefError(f"{notes.bad[0].message}. The note that it is part of can't be put together.")
-        if (table := (layout, notes.arrow_types, notes.patients_are_mrns)) not in self._tables:
+        if (table := (layout, notes.arrow_types, notes.patient_column)) not in self._tables:
             self._tables.append(table)
         columns = (
             notes.ids,
@@ -108,14 +108,14 @@ class SplitNotes:
                 yield rows[used[0]]._replace(text=text)
 
     def _notes(self, rows: list[_Row]) -> Notes:
-        layout, arrow_types, are_mrns = self._tables[rows[0].table if rows else 0]
+        layout, arrow_types, patient_column = self._tables[rows[0].table if rows else 0]
         places, ids, texts, patients, dates = ([cast(Any, row[at]) for row in rows] for at in range(1, 6))
         kept = [
             list(texts) if position == layout.text else [row.kept[at] for row in rows]
             for at, position in enumerate(layout.kept)
         ]
         notes = Notes(
-            "", range(len(rows)), ids, texts, kept, None, None, are_mrns, arrow_types, places=places
+            "", range(len(rows)), ids, texts, kept, None, None, patient_column, arrow_types, places=places
         )
         return replace(
             notes,

@@ -36,7 +36,7 @@ _PERCENTAGE = r"(?= ?\d\d(?:\.\d)? ?%)"
 _REMAIN = re.compile(f"({'|'.join(map(re.escape, _REMAINS))}|³(?<!m³){_PERCENTAGE}|£{_PERCENTAGE}|\xad)")
 _REMAINS |= {"³": "≥", "£": "≤"}  # the Symbol font's, in any other font
 
-_LOST_SIGNS = "?¿\ufffdâûñ\xad"
+_LOST_SIGNS = "?¿\ufffdâûñÐÑ\xad"
 _SUSPECT = re.compile(f"[ÂÃÎï‚¬√Γ³£\uf000-\uf0ff{_LOST_SIGNS}]")
 _ASCII = bytes(range(128))
 _LOST = re.compile(rf"[{_LOST_SIGNS}](?:(?<=[\d%].)|(?<=[\d%] .))[{_LOST_SIGNS}]{{0,2}}+(?= ?\d|%)")
