@@ -17,6 +17,7 @@ _MISREMEMBERED = 0.25  # of the time since, for "2 years ago"
 _CORRECTED_WITHIN = 30  # days
 _ONE_EPISODE = 90  # days
 _LONGEST_STAY = 180  # days
+_ONE_STATEMENT = 120  # characters
 _YEAR = 365.25
 _SAME_READ = Agreement.EXACT + 1  # a first and a second read fit each other whatever their values
 
@@ -149,7 +150,11 @@ def _has_gone_stale(finding: Finding, study: Study, is_standing: bool) -> bool:
         return False
     if not date:
         words = finding.value.relative_date
-        return not is_standing and any(other.value.relative_date == words for other in study.findings[:8])
+        return (
+            bool(words)
+            and not is_standing
+            and any(other.value.relative_date == words for other in study.findings[:8])
+        )
     off_anniversary = abs((period.best - study.moment + _YEAR / 2) % _YEAR - _YEAR / 2)
     if period.first == period.last:
         return off_anniversary <= 2
@@ -175,4 +180,5 @@ def _is_told_apart(finding: Finding, study: Study) -> bool:
         return False  # "30%, previously reported as 20%"
     timings = (finding.quote.clues.timing, other.quote.clues.timing)
     is_a_change = Timing.EARLIER in timings or Timing.LATER in timings
+    is_a_change = is_a_change and abs(finding.value.start - other.value.start) <= _ONE_STATEMENT
     return is_a_change or (finding.is_dated and other.is_dated and finding.periods != other.periods)

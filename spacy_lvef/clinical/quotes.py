@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
+from itertools import pairwise
 
 from ..rules.meanings import FINDING_STATUSES, Timing
 from ..text.relative_dates import is_recent, is_vague
@@ -14,6 +15,7 @@ _EXPLAINED = (Rank.UNDER_STRESS, Rank.PRELIMINARY, Rank.CORRECTION)  # why a stu
 # Linear methods misjudge a ventricle that doesn't contract evenly.
 _TECHNIQUE_RANKS = {"teichholz": -2, "visual": -1, "biplane": 1, "3d": 2}
 _MOST_RETRACTED = 8
+_BESIDE = 32  # characters
 
 
 class Tense(IntEnum):
@@ -40,7 +42,17 @@ def quotes_of(values: Sequence[Measurement], clues: Sequence[Clues]) -> tuple[Qu
         if clue.rank is Rank.UNDER_STRESS and tense == Tense.PRESENT and len(groups) > 1:
             tense = Tense.BACKGROUND  # any resting value is the better answer
         quotes.append(Quote(value, clue._replace(study=None), tuple(others), tense))
+    for at, (quote, after) in enumerate(pairwise(quotes)):
+        if _ends_a_change(quote, after):
+            quotes[at] = quote._replace(tense=Tense.PRESENT)
     return tuple(quotes)
+
+
+def _ends_a_change(quote: Quote, after: Quote) -> bool:
+    """In "fell to 30% from 55% in 2019" the first is the later, though it has no date and may be past."""
+    is_beside = 0 < after.value.start - quote.value.end < _BESIDE
+    is_undated = quote.tense == Tense.BACKGROUND and quote.clues.timing is Timing.LATER
+    return is_undated and is_beside and after.tense == Tense.DATED and after.clues.timing is Timing.EARLIER
 
 
 def _groups(values: Sequence[Measurement], clues: Sequence[Clues]) -> list[Group]:

@@ -8,6 +8,8 @@ from .agreement import Agreement, agreement, level
 from .findings import Finding
 from .records import Measurement, Rank
 
+_A_SEASON = 92  # days
+
 
 @dataclass(eq=False, slots=True)
 class Study:
@@ -61,6 +63,14 @@ class Study:
             )
             shared = (own.within(told.first, told.last) for own in self.periods for told in allowed)
             self.periods = tuple(dict.fromkeys(filter(None, shared))) or self.periods
+            if finding.date_source == "episode" and (finding.value.date or finding.quote.clues.counted_from):
+                self._take_suggested_day(finding.periods[0])
+
+    def _take_suggested_day(self, told: Period) -> None:
+        """An event's day is a better guess than the middle of the study's year."""
+        own, *others = self.periods
+        if own.first < told.first and told.last < own.last and own.last - own.first > _A_SEASON:
+            self.periods = (own._replace(best=told.best), *others)
 
 
 def _outranks(finding: Finding, best: Finding) -> bool:

@@ -9,7 +9,7 @@ from ..clinical.findings import Finding
 from ..clinical.studies import Study
 from ..clinical.summary import Criteria, answer
 from ..patients.chart import Chart
-from ..patients.cohort import Window, closest, largest_fall
+from ..patients.cohort import Window, closest, largest_fall, share_within
 from ..patients.timeline import Dates, Point, dates_of, own_dates, point_of, points_of
 from .rows import VALUE, Row, Schema, prefixed, value_cells
 
@@ -89,10 +89,11 @@ class Cohort:
         if not (found := closest(chart.studies, index, self.window)):
             return (*self._answers(chart, has_baseline=False), _iso(index), *[None] * len(_CLOSEST))
         study, days = found
+        doubts = ("may_be_outside_window",) * (share_within(study, index, self.window) < 1)
         return (
             *self._answers(chart, study),
             *(_iso(index), *value_cells(study.value), band_of(study.value), days),
-            *(*_study(study, chart), *_source(study)),
+            *(*_study(study, chart, doubts), *_source(study)),
         )
 
     def _answers(self, chart: Chart, baseline: Study | None = None, has_baseline: bool = True) -> Row:
@@ -118,19 +119,19 @@ def _date_cells(dates: Dates) -> Row:
     return *map(_iso, dates[:3]), dates.source
 
 
-def _review(point: Point) -> str | None:
-    return " ".join(point.review) or None
+def _review(point: Point, doubts: tuple[str, ...] = ()) -> str | None:
+    return " ".join(point.review + doubts) or None
 
 
 def _value_and_date(study: Study | None) -> Row:
     return (value_cells(study.value)[0], _iso(dates_of(study).best)) if study else (None, None)
 
 
-def _study(study: Study | None, chart: Chart) -> Row:
+def _study(study: Study | None, chart: Chart, doubts: tuple[str, ...] = ()) -> Row:
     if study is None:
         return (None,) * len(_STUDY)
     point = point_of(study, chart.studies)
-    return _iso(point.dates.best), study.method, point.confidence, _review(point)
+    return _iso(point.dates.best), study.method, point.confidence, _review(point, doubts)
 
 
 def _source(study: Study | None) -> Row:

@@ -5,6 +5,7 @@ from datetime import date
 from typing import NamedTuple
 
 from ..clinical.bands import PRESERVED_FROM, midpoint
+from ..clinical.findings import is_known
 from ..clinical.ordering import came_before
 from ..clinical.studies import Study
 from .timeline import dates_of
@@ -34,8 +35,21 @@ def closest(studies: Sequence[Study], index: date, window: Window) -> tuple[Stud
     """The study nearest to the index date, and its days from it. Of two as near, the earlier."""
     days = ((study, dates_of(study).best) for study in studies)
     near = [(study, (day - index).days) for study, day in days if day]
-    inside = [(study, away) for study, away in near if window.first <= away <= window.last]
+    inside = [
+        (study, away)
+        for study, away in near
+        if window.first <= away <= window.last and share_within(study, index, window) >= 0.5
+    ]
     return min(reversed(inside), key=lambda pair: (abs(pair[1]), pair[1]), default=None)
+
+
+def share_within(study: Study, index: date, window: Window) -> float:
+    """Of the days that its date allows, so that "in 2018" is not taken for the week around July 1."""
+    period = study.periods[0]
+    if not is_known(period.first):  # it has only the day of its note
+        return 1.0
+    shared = period.within(index.toordinal() + window.first, index.toordinal() + window.last)
+    return (shared.last - shared.first + 1) / (period.last - period.first + 1) if shared else 0.0
 
 
 def largest_fall(studies: Sequence[Study], baseline: Study | None = None) -> Fall | None:

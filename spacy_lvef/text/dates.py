@@ -133,7 +133,7 @@ def periods_of(text: str, written: date, order: str | None) -> tuple[Period, ...
             is_a_day = today - period.last <= _RECENT or (order != "dmy" and text[0].isalpha())  # "March 14"
             (recent if is_a_day else long_ago).append(period)
         elif (period := _period(year, *rest)).first <= today:
-            with_year.append(period if rest else _in_part_of_year(text, year, period))
+            with_year.append(period if rest else in_part_of_year(text, period))
         elif len(rest) == 2 and period.first <= today + _FILED_EARLY:
             ahead.append(period)
     if recent and today - max(recent).last <= _JUST_NOW and len(days[0]) == 3:
@@ -149,19 +149,21 @@ def periods_following(text: str, full: str, written: date, order: str | None) ->
     start = next(iter(periods_of(full, written, order)), None)
     if not (periods and start) or start.last - start.first > _JUST_NOW or re.search("last|this", plain(text)):
         return periods
-    is_a_day = bool(re.search(r"\d", text))
+    is_a_day, age = bool(re.search(r"\d", text)), written.toordinal() - periods[0].last
+    if is_a_day and age <= (_JUST_NOW if start.first == start.last else _RECENT):
+        return periods
     end = min(start.last + (_JUST_NOW if is_a_day else _RECENT + _JUST_NOW), written.toordinal())
     first = start.first - _JUST_NOW * is_a_day  # a stay is given by its last day too
     soon = tuple(p for p in periods_of(text, date.fromordinal(end), order)[:1] if p.last >= first)
-    if not soon or soon[0].first in (period.first for period in periods):
+    if not soon or soon[0].first == periods[0].first:
         return periods
-    is_likelier = is_a_day or written.toordinal() - periods[0].last > _RECENT
-    return soon if is_likelier else periods + soon
+    return soon if is_a_day or age > _RECENT else periods + soon
 
 
-def _in_part_of_year(text: str, year: int, whole: Period) -> Period:
+def in_part_of_year(text: str, whole: Period) -> Period:
+    """A year, with the likeliest day that "early" or "fall" gives it."""
     day = next((day for words, day in _PARTS_OF_YEAR.items() if re.match(words, plain(text))), None)
-    return whole._replace(best=date(year, *day).toordinal()) if day else whole
+    return whole._replace(best=date(date.fromordinal(whole.first).year, *day).toordinal()) if day else whole
 
 
 def _year_meant(text: str, month_and_day: list[int], written: date) -> int:

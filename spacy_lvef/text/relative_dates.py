@@ -10,7 +10,7 @@ from functools import lru_cache
 from dateutil.relativedelta import relativedelta
 
 from .characters import plain
-from .dates import MONTHS, Period, is_date, periods_of
+from .dates import MONTHS, Period, in_part_of_year, is_date, periods_of
 
 _DAYS_IN = {"h": 1 / 24, "d": 1.0, "w": 7.0, "f": 14.0, "m": 30.44, "y": 365.25, "dec": 3652.5}
 _BRITISH_UNITS = {"24": "h", "7": "d", "52": "w", "12": "m"}  # 6/12 is six months
@@ -81,6 +81,8 @@ def period_before(text: str, written: date) -> Period | None:
     if counts_back(text):
         days_back = _days_in(text)
         period = Period(*(today - back for back in days_back)) if days_back else None
+    elif is_counted(text):
+        return None
     elif day := re.fullmatch(r"the (\d+)[a-z]{2}", text):
         that_day = written + relativedelta(months=-(int(day[1]) > written.day), day=int(day[1]))
         period = Period.between(*[that_day.toordinal()] * 2)
@@ -107,7 +109,7 @@ def _is_relative(text: str) -> bool:
 
 
 def _counted_from(start: Period, text: str) -> Period | None:
-    onward = bool(re.search("next|following|after", text)) - text.startswith("the previous")
+    onward = bool(re.search("next|following|after", text)) - bool(re.match("the .*(previous|before)", text))
     known = date.fromordinal(start.best)
     month = next((number for number, name in enumerate(MONTHS, 1) if re.search(rf"\b{name}", text)), None)
     season = (
@@ -119,7 +121,7 @@ def _counted_from(start: Period, text: str) -> Period | None:
             known + relativedelta(years=onward * is_other_year, month=season[0], day=season[1])
         ).toordinal()
         return Period.between(first, first + season[2] - 1)
-    if re.match(r"the|that", text):
+    if re.match(r"the|that|same|next", text):
         if "year" in text:
             first = (known + relativedelta(years=onward, yearday=1)).toordinal()
             return Period.between(first, first + 364)
@@ -168,7 +170,8 @@ def _named_period(text: str, written: date) -> Period | None:
             start, length = written.replace(day=1), relativedelta(months=1)
         else:
             start, length = written.replace(month=1, day=1), relativedelta(years=1)
-        start -= length * is_last
+        start -= length * (is_last + ("before last" in text))
     else:
         return None
-    return Period.between(start.toordinal(), min((start + length).toordinal() - 1, written.toordinal()))
+    period = Period.between(start.toordinal(), min((start + length).toordinal() - 1, written.toordinal()))
+    return in_part_of_year(text, period) if text.endswith("year") else period

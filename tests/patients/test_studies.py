@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 from spacy_lvef import extract
 from spacy_lvef.clinical import grouping
 from spacy_lvef.io.charts import read_entry
-from spacy_lvef.io.patient_rows import COHORT, TIMELINE, Cohort, timeline_rows
+from spacy_lvef.io.patient_rows import AROUND_INDEX, COHORT, TIMELINE, Cohort, timeline_rows
 from spacy_lvef.patients.chart import Chart
+from spacy_lvef.patients.cohort import Window
 from spacy_lvef.study.charts import charts_of, read_records, rows_of, score
 from spacy_lvef.text.dates import has_year
 
@@ -119,6 +120,20 @@ def test_a_notes_or_a_patients_other_dates_settle_the_order_of_day_and_month():
     in_chart = [ambiguous, ("2022-02-01", "Seen 28/01/2022 for her EF of 30%.")]
     for notes in ([in_note], in_chart):
         assert timeline(chart_of(notes, None), "date", "review") == [["2021-04-03", None]]
+
+
+@pytest.mark.parametrize(
+    ("text", "window", "found"),
+    [
+        ("EF 30% in 2018.", Window(-7, 7), (None, None)),
+        ("EF 30% in 2018.", Window(-365, 30), ("30%", "may_be_outside_window")),
+        ("EF 30% in June 2018.", Window(-180, 7), ("30%", None)),
+    ],
+)
+def test_a_vague_date_is_in_a_window_only_if_most_of_its_days_are(text, window, found):
+    (row,) = Cohort(index={"p": [date(2018, 7, 1)]}, window=window).rows(chart_of([("2020-01-02", text)]))
+    cells = dict(zip({**COHORT, **AROUND_INDEX}, row, strict=True))
+    assert (cells["closest_value"], cells["closest_review"]) == found
 
 
 def test_more_quotes_raise_the_confidence_and_copies_do_not():

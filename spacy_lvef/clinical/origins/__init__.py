@@ -48,6 +48,7 @@ class Origins:
         self.reports = Reports(self.text, [value.start for value in values], wordings)
         self.headings = Headings(text, self.text, wordings)
         self._first_blocks: dict[Told, tuple[int, int]] = {}
+        self._measured: set[Told] = set()  # the reports that have given a number of their own
         self._known: set[int] = set()  # the starts of the values that a report gives as known before it
         self._counted_from: dict[int, tuple[Mark, ...]] = {}
 
@@ -96,6 +97,8 @@ class Origins:
         told = (value.place.row and self.headings.study_in_table(value.place, tie.told)) or tie.told
         if report and told and told.end < tie.sentence and not (told.date or told.is_heading):
             told = None  # a report names other studies in passing
+        if report and told and report not in self._measured and self._is_only_compared(told, value, tie):
+            told = None
         if not (told and told.date and told.method) and not tie.is_apart:
             told = self.headings.complete(value, told, report.end if report else 0)
         if not (report or told) and self.headings.is_under("reports_section", value.place):
@@ -109,7 +112,15 @@ class Origins:
             if not self._is_reported(told, report, tie):
                 return told
             report.method, report.technique = report.method or told.method, report.technique or told.technique
+        if value.is_number:
+            self._measured.add(report)
         return report
+
+    def _is_only_compared(self, told: Told, value: Value, tie: Tie) -> bool:
+        """Whether it is a line of a report's header, such as "Prior study: 4/24/2024"."""
+        is_a_line = told.end < tie.sentence and self.text.startswith(("\n", ".\n"), told.end)
+        is_prior = tie.cues.last("not_its_own", self.text.rfind("\n", 0, told.end) + 1, told.end)
+        return is_a_line and bool(is_prior) and not tie.is_apart and value.timing is not Timing.EARLIER
 
     def _with_compared_date(self, value: Value, tie: Tie, told: Told | None, report: Told) -> Told | None:
         is_compared = tie.is_apart or self.headings.is_under("set_apart", value.place, Reach.LINE)

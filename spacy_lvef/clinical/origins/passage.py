@@ -19,6 +19,7 @@ class Passage:
             around.cues.last,
         )
         self.sentence = self.last_value = self.last_number = around.start
+        self.last_timing = Timing.UNMARKED  # of the last number
         self.told: Told | None = None
         self.outer: Told | None = None  # what a bracket or a comparison has interrupted
         self.opening: Told | None = None  # a date that holds for the rest of the sentence
@@ -85,17 +86,21 @@ class Passage:
 
     def _read_name(self, name: Mark, following: Mark) -> None:
         told = self._unspent()
-        if told and told.end > self.sentence:
+        is_repeat = self.text.startswith(("repeat", "recheck", "reassess"), name.start)
+        is_dated = following.means in DATES and self._between("study_then_date", name.end, following.start)
+        is_second = (
+            told
+            and told.date
+            and (is_repeat or (is_dated and not self._between("one_name", told.end, name.start)))
+        )
+        if told and told.end > self.sentence and not is_second:
             is_another = told.method and name.method not in (None, told.method)
             if not is_another or self._between("one_name", told.end, name.start):
                 told.is_compared |= not told.date and self._runs_up("compared_with", name.start)
                 return told.note(name)
         elif (known := self.told) and not name.method:
-            if self.text.startswith("repeat", name.start):
+            if is_repeat:
                 return self._begin(name).note(name._replace(method=known.method))
-            is_dated = following.means in DATES and self._between(
-                "study_then_date", name.end, following.start
-            )
             if not (is_dated and known.date) and not self._says("set_apart", self.sentence, name.start):
                 return None  # "The study showed" goes on with the one that was named
         return self._begin(name).note(name)
@@ -161,6 +166,11 @@ class Passage:
         own = Told(value.end)
         for mark in attached:
             own.note(mark)
+        if own.date and not own.method and value.timing is Timing.LATER:
+            # "Fell to 35% (60% in 2020)"
+            is_apart = is_apart or (
+                self.last_number > self.sentence and self.text[self.last_number : value.start] == " ("
+            )
         told = self._combined(told, own)
         if attached and not value.is_number and self.around.is_in_brackets(attached[-1].end, value.end):
             self.told = told  # "severe LVSD (echo 2012, EF 30%)"
@@ -169,7 +179,7 @@ class Passage:
         told.has_number |= value.is_number and value.status != "hypothetical"
         since = max(self.sentence, self.last_number)
         if value.is_number:
-            self.last_number = value.end
+            self.last_number, self.last_timing = value.end, value.timing
         is_known = told.method or told.date or (told.is_named and told is not own)
         return Tie(told if is_known else None, is_apart, technique, self.sentence, since, self.around.cues)
 
@@ -223,6 +233,8 @@ class Passage:
         dated = self.opening or self.told
         if self._is_next_date(event) and dated and dated.has_number and dated.end >= self.sentence:
             return not self._says("leaves_date", event.end, value.start)
+        if self.last_value < event.start >= self.sentence and self._leads_up("scene", event):
+            return not self._says("leaves_date", event.end, value.start)
         if told.is_named and event.start >= self.sentence and event.start > self.last_value:
             return not self._says("new_subject", event.end, value.start)
         return event.start >= self.sentence and self._between("event_then_value", event.end, value.start)
@@ -241,7 +253,7 @@ class Passage:
         if not is_replaced and (arrow := self.wordings["replaced_after"].match(text, value.end)):
             is_replaced = following.means != "date" or following.start > arrow.end() + 2  # "-> (9/2021) 40%"
         is_apart = bool(is_replaced or self._says("set_apart", clause, value.start))
-        if told and told.has_number and self._says("baseline", clause, value.start):
+        if told and told.has_number and value.timing is Timing.EARLIER is not self.last_timing:
             is_apart = is_apart or "with_stress" not in self.around.cues
         if told and told.is_compared:
             is_direct = not told.has_number and (comma < told.end or text.startswith(", when", told.end))
@@ -298,5 +310,7 @@ class Passage:
         is_another_figure = self.technique or value.timing is Timing.UNDER_STRESS or not value.is_number
         if told.has_number and not is_another_figure:
             return False
-        only_introduces = told.end > self.last_value and self.sentence - told.end <= 2
+        only_introduces = told.end > self.last_value and self._between(
+            "only_introduces", told.end, self.sentence
+        )
         return only_introduces or not self._says("moves_on", max(self.last_value, self.sentence), value.start)

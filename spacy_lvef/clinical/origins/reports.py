@@ -34,7 +34,6 @@ class Reports:
 
     def __init__(self, text: str, values: list[int], wordings: Wordings) -> None:
         self.text, self.values, self.wordings = text, values, wordings
-        self._title_reach = len(text)
         self._title = self._note_title()
         self.bare_title = self._title  # until a label is found to head it
         self._starts: list[int] = []
@@ -53,7 +52,7 @@ class Reports:
             self._starts[count - 1], offset
         ):
             return self._reports[count - 1]
-        if self._title and offset < self._title_reach and not self._ends_between(self._title.end, offset):
+        if self._title and not self._ends_between(self._title.end, offset):
             return self._title
         return None
 
@@ -103,7 +102,7 @@ class Reports:
     def _unlabelled_date(self) -> Offsets | None:
         """The first whole date in a titled report's header that is not said to be of something else."""
         text, cues = self.text, Cues()
-        last = min(self.values[0], _HEADER // 2, self._title_reach)
+        last = min(self.values[0], _HEADER // 2)
         for mark in self.wordings.scan(text, 0, text.rfind("\n", 0, last) + 1, cues):
             line = text.rfind("\n", 0, mark.start) + 1
             if (
@@ -220,10 +219,10 @@ class Reports:
             if self._values_before(line.start()) < self._values_before(line.end()):
                 return None  # a quote: "Echo: June 2014, EF 40%"
         elif is_labelling:
-            if not opens_note or dates or names[0].start != line.start():
+            # "TTE: LVEF 25%" is a report if that paragraph is the whole note.
+            is_all = opens_note and "\n\n" not in text[line.end() :].rstrip()
+            if not is_all or dates or names[0].start != line.start():
                 return None
-            # A note that opens with "TTE: LVEF 25%" is a report of one paragraph.
-            self._title_reach = text.find("\n\n", line.end()) % (len(text) + 1)
         title = Told(phrase.end(), is_report=True)
         below = None if dates else wordings["label_then_date"].match(text, phrase.end())
         if below and not text[below.end() : below.end() + 1].strip():  # alone under the title
