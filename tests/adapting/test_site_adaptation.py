@@ -48,7 +48,7 @@ def estimated_ef_notes():
 
 
 def compare(adapted, notes):
-    """F1 before and after. With `pytest -s`, these are the figures of docs/adapting.md."""
+    """F1 before and after, which `pytest -s` shows."""
     both = [score_all(notes, predict(model, notes)) for model in (Model.load(), adapted)]
     before, after = ({name: round(s[name].f1, 1) for name in ("LVEF", "spans", "readings")} for s in both)
     print(f"{len(notes)} unseen notes: before {before}, after {after}")
