@@ -102,7 +102,7 @@ class Headings:
             is_only_a_date = above.date and above.date[1] - above.date[0] > len(heading.text) - 4
             if above.method or is_only_a_date or (above.date and _DATED_TESTS.search(heading.text)):
                 return above if self._reaches(heading, value) else None
-            if above.date and _RESULTS.search(heading.text) and self._reaches(heading, value):
+            if above.date and heading.reach is not Reach.EARLIER and _RESULTS.search(heading.text):
                 above.date_source = "episode"
                 return above
         return None

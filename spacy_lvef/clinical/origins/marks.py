@@ -14,7 +14,7 @@ from .told import DATES, REACH, Told, Value, needs_anchor
 NEAR = 100  # characters that the words between two tied marks take at most
 _DESCRIBED = re.compile(r"(?:(?<=\()|\b(?:on|by|the|his|her) )[\w-]+ $")  # "on the entry echo"
 _MOST_COUNTED = 8  # dates in a row that are each counted from the last
-_LABELS_VALUE = re.compile(r"(?: ?[:=-])? ?(?:(?:lv)?ef:? ?(?:was )?)?~?")  # "(2021: 55%)"
+_LABELS_VALUE = re.compile(r"(?: ?[:=-])? ?(?:(?:lv)?ef:? ?)?(?:was )?~?")  # "(2021: 55%)"
 _PLACE = 24  # characters in the name of one
 _ANOTHER_TIME = re.compile(r"[;(]|\b(?:vs|was|prior|prev|since|from|next|due|repeat|dx|s/p)")
 _CLAUSE_ENDS = ("", ".", ")", ";", "\n")
@@ -175,7 +175,7 @@ class Marks:
         link = self.text[value.end : first.start]
         after = following[count] if count < len(following) else last
         if (
-            link.strip() == "("
+            link.lstrip().startswith("(")
             and after.means == "value"
             and _LABELS_VALUE.fullmatch(self.text, last.end, after.start)
         ):

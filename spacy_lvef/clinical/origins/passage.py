@@ -103,7 +103,14 @@ class Passage:
                 return self._begin(name).note(name._replace(method=known.method))
             if not (is_dated and known.date) and not self._says("set_apart", self.sentence, name.start):
                 return None  # "The study showed" goes on with the one that was named
+        elif told and told.date and told.method == name.method and self._goes_on_with(told, name):
+            return told.note(name)
         return self._begin(name).note(name)
+
+    def _goes_on_with(self, told: Told, name: Mark) -> bool:
+        """Whether a name is of the study just told: "Cath 3/4: LAD 40%. LV gram EF 50%"."""
+        is_plain = name.start - self.sentence <= 1 and name.start - told.end < 2 * NEAR
+        return is_plain and told.method == "angiography" and "\n\n" not in self.text[told.end : name.start]
 
     def _read_date(self, date: Mark, following: Mark) -> None:
         told = self._unspent()
@@ -117,6 +124,11 @@ class Passage:
             self.opening.note(date)
             if self._describes(date, following):
                 self._begin(date).note(date)
+            elif self.told and self.text.startswith("'s", date.end):  # "Today's was worse."
+                method = self.told.method
+                another = self._begin(date)
+                another.note(date)
+                another.note(date._replace(means="study", method=method))
         elif self._describes(date, following) or self._is_of_value(date, following):
             self._begin(date).note(date)
         else:
@@ -166,11 +178,8 @@ class Passage:
         own = Told(value.end)
         for mark in attached:
             own.note(mark)
-        if own.date and not own.method and value.timing is Timing.LATER:
-            # "Fell to 35% (60% in 2020)"
-            is_apart = is_apart or (
-                self.last_number > self.sentence and self.text[self.last_number : value.start] == " ("
-            )
+        if self._is_earlier_in_brackets(value, own):
+            told, is_apart = None, True
         told = self._combined(told, own)
         if attached and not value.is_number and self.around.is_in_brackets(attached[-1].end, value.end):
             self.told = told  # "severe LVSD (echo 2012, EF 30%)"
@@ -182,6 +191,16 @@ class Passage:
             self.last_number, self.last_timing = value.end, value.timing
         is_known = told.method or told.date or (told.is_named and told is not own)
         return Tie(told if is_known else None, is_apart, technique, self.sentence, since, self.around.cues)
+
+    def _is_earlier_in_brackets(self, value: Value, own: Told) -> bool:
+        """As the second is in "fell to 35% (60% in 2020)" and in "59% (54%)", but not in "35% (30-35%)"."""
+        is_next = self.sentence < self.last_number == value.start - 2 and self.text[value.start - 1] == "("
+        if not (is_next and value.is_number) or own.method or self.technique:
+            return False
+        if own.date:
+            return value.timing is Timing.LATER
+        has_range = "-" in self.text[max(self.last_number - 5, 0) : value.end]
+        return self.text.startswith(")", value.end) and not (has_range or self.around.is_in_report)
 
     def _combined(self, before: Told | None, own: Told) -> Told:
         if before is None or (own.method and before.method and own.method != before.method):
@@ -220,7 +239,8 @@ class Passage:
             return False
         start = max(date.start - 60, 0)
         start = max(start, self.text.rfind(". ", start, date.start), self.text.rfind("\n", start, date.start))
-        opens = self.wordings["story"].search(self.text, start, date.end + 30)
+        is_an_entry = self.text.startswith((":", "):"), date.end)  # "Day 2 (1/29):"
+        opens = is_an_entry or self.wordings["story"].search(self.text, start, date.end + 30)
         return bool(opens) and not self.wordings["leaves_story"].search(self.text, date.end, value.start)
 
     def _is_next_date(self, event: Mark | None) -> bool:
@@ -294,7 +314,10 @@ class Passage:
                 is_a_change = (
                     told.has_number
                     and value.is_number
-                    and (value.timing is Timing.LATER or self._is_next_date(self.event))
+                    and (
+                        (value.timing is Timing.LATER and " to " in self.text[self.last_value : value.start])
+                        or self._is_next_date(self.event)
+                    )
                 )
                 return not is_a_change and not self._says("moves_on", self.last_value, value.start)
             return not (
