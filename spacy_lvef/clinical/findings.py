@@ -117,7 +117,8 @@ def _beside(finding: Finding, full: list[Finding], end_of_arc: date | None, orde
     later = [other.periods[0].last for other in full if _comes_after(other, finding, order)]
     day = date.fromordinal(later[-1]) if later else end_of_arc if finding.value.date else None
     if day and (periods := _when(finding.quote, day, order)[0]):
-        return finding._replace(periods=periods)
+        tense = min(finding.quote.tense, Tense.DATED)
+        return finding._replace(periods=periods, quote=finding.quote._replace(tense=tense))
     if finding.note.written is None and finding.value.status == "current":  # 3/12 is then a day, not 2012
         return finding._replace(periods=tuple(sorted(finding.periods, key=lambda p: is_known(p.last))))
     return finding
@@ -126,7 +127,8 @@ def _beside(finding: Finding, full: list[Finding], end_of_arc: date | None, orde
 def _comes_after(full: Finding, loose: Finding, order: str | None) -> bool:
     """Whether a study with a full date is the present from which a loose one is told."""
     period = full.periods[0]
-    if period.first != period.last or loose.quote.tense == Tense.LATEST:
+    is_its_history = full.date_source == "header" and loose.value.start < full.value.start
+    if period.first != period.last or (loose.quote.tense == Tense.LATEST and not is_its_history):
         return False
     if full.date_source == "header":  # a report tells of what came before its own study
         return True

@@ -64,7 +64,9 @@ class _Chart:
         moment = finding.moment
         same_level = self._by_level.setdefault(level(finding.value), [])
         at, among_same = bisect(self.studies, moment, key=_when), bisect(same_level, moment, key=_when)
-        standing = self.studies[at - 1] if at else None
+        # One that was told as earlier, with no date, has replaced nothing.
+        before = self.studies[max(at - _NEIGHBOURS, 0) : at]
+        standing = next((s for s in reversed(before) if s.periods), before[-1] if before else None)
         study, best_fit = None, None
         for other in (
             *self.studies[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS],

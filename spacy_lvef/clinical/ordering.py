@@ -36,7 +36,8 @@ def in_order(studies: list[Study], told: Sequence[tuple[Finding, Study]]) -> lis
     for pairs in reversed(by_note.values()):
         ceiling = float("inf")
         for finding, study in reversed(pairs):
-            earliest = study.periods[0].first if finding.periods and study.periods else 1
+            is_placed = finding.periods and finding.quote.tense > Tense.EARLIER
+            earliest = study.periods[0].first if is_placed and study.periods else 1
             if study.dated_by is finding and earliest <= ceiling <= study.moment:
                 study.moment = ceiling - _MOMENT
             ceiling = min(ceiling, study.moment)

@@ -1,5 +1,7 @@
 """How much authority a value has among those of its study."""
 
+import re
+
 from ...rules.meanings import Timing
 from ...rules.wordings import Wordings
 from ...text.structure import Reach
@@ -9,7 +11,7 @@ from .told import Tie, Told, Value
 _BEFORE, _AFTER = 150, 28  # characters of a value's sentence that are read
 _LONGEST_STAGE = 32  # characters in a heading such as "Peak stress"
 _HEADER = 300  # characters around a report's title in which it says that it is preliminary
-_UNDER = (" after ", " following ", " under ", " immediately after ")
+_UNDER = re.compile(r" (?:(?:immediately )?after|following|under|(?:at|on|with) \d+) ?")
 _STAGES, _READS = ("at_rest", "with_stress"), ("preliminary", "correction")
 
 
@@ -69,7 +71,7 @@ def _nearest(pair: tuple[str, str], text: str, value: Value, tie: Tie, wordings:
             (after := tie.cues.last(means, value.end, value.end + _AFTER))
             and "\n" not in text[value.end : after[0]]
             and (
-                text[value.end : after[0]] in _UNDER
+                _UNDER.fullmatch(text, value.end, after[0])
                 or wordings["value_then_study"].fullmatch(text, value.end, after[0])
             )
             and not wordings["leads_on"].match(text, after[1])

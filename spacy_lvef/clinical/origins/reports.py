@@ -82,7 +82,9 @@ class Reports:
     @cached_property
     def _endings(self) -> list[int]:
         found = self.wordings["end_of_report"].finditer(self.text, 0, self.values[-1] + _HEADER)
-        return [ending.start() for ending in found]
+        # A stress test's own header lists the patient's medications.
+        header = min(self.values[-1], _HEADER) if self._title else 0
+        return [ending.start() for ending in found if ending.start() > header or "medic" not in ending[0]]
 
     def _ends_between(self, start: int, end: int) -> bool:
         return bisect_right(self._endings, start) < bisect_right(self._endings, end)
@@ -207,6 +209,9 @@ class Reports:
         start = label.end() if label else line.start()
         phrase = _PHRASE.match(text, start, min(line.end(), start + _LONGEST_TITLE))
         assert phrase  # it matches nothing too
+        if text.startswith(":", phrase.end()) and (gap := text.rfind("   ", start + 3, phrase.end())) > 0:
+            phrase = _PHRASE.match(text, start, gap)  # the line goes on to another field: "Status: Final"
+            assert phrase
         if self._values_before(line.start()) < self._values_before(phrase.end()):
             return None
         marks = wordings.scan(text, line.start(), phrase.end())
