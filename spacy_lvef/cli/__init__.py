@@ -1,4 +1,4 @@
-"""The `spacy-lvef` command. Its modules import the engine and heavy libraries only when they run."""
+"""The `spacy-lvef` command. spaCy and the optional libraries are imported only by what needs them."""
 
 import atexit
 import gc

@@ -17,8 +17,9 @@ from typing import Any
 from ..clinical.settings import QUALITY_THRESHOLD, Settings
 from ..errors import LvefError
 from ..io.access import PRIVATE, Access, access_to
-from ..io.columns import Columns, Need
+from ..io.columns import Columns
 from ..io.date_order import Chunks, DateEvidence, looking_ahead
+from ..io.layout import Need
 from ..io.output import open_output
 from ..io.readers import Inputs
 from ..io.readers.formats import NOT_READ
@@ -129,13 +130,7 @@ class Run:
                 shows_bar = sys.stderr.isatty() and (output or not sys.stdout.isatty())
                 writer.write(parts(outcomes, _progress_bar(size, stack) if shows_bar else None), stream)
         except OSError as error:
-            # As after `| head`. Windows calls a closed pipe an invalid argument.
-            if not isinstance(error, BrokenPipeError) and (os.name, output, error.errno, error.filename) != (
-                "nt",
-                None,
-                errno.EINVAL,
-                None,
-            ):
+            if not _is_closed_pipe(error, output):
                 raise
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return
@@ -185,6 +180,12 @@ class _Tally:
         for (noun, why), count in sorted(self.left_out.items()):
             say(f"Left out {counted(count, noun)} {why}.")
         say(f"{counted(self.notes, 'note')} read, {self.with_ef:,} with an EF, {self.failures:,} failed.")
+
+
+def _is_closed_pipe(error: OSError, output: Path | None) -> bool:
+    """As after `| head`. Windows calls a closed pipe an invalid argument."""
+    is_invalid = os.name == "nt" and error.errno == errno.EINVAL and not (output or error.filename)
+    return isinstance(error, BrokenPipeError) or is_invalid
 
 
 def _file_at(output: Path | None) -> os.stat_result | None:

@@ -31,7 +31,7 @@ _BATCH_TOKENS = 100_000  # a Doc is large, and more of them at once only fill th
 
 
 class LvefPipe(Pipe):
-    """Runs any `Model`, and saves it whole, so a saved pipeline never depends on the shipped weights."""
+    """Runs any `Model`, and saves it whole. Only a status that it never learnt comes from the shipped one."""
 
     def __init__(self, nlp: Language, name: str, settings: PipeSettings) -> None:
         self.vocab, self.name, self.set_ents, self.files = nlp.vocab, name, settings.set_ents, settings.files

@@ -64,11 +64,12 @@ def says_in_error(status: Any) -> bool:
 
 
 def with_sections(text: Any, sections: Iterable[tuple[str, Any]]) -> Any:
-    """The text, and then under its name each section that it doesn't already hold."""
+    """The text, and then under its name each section that is not already lines of it."""
     if not isinstance(text, str):
         return text  # it is refused later, by its row
+    lines = "\n".join(["", *map(str.strip, text.splitlines()), ""])
     told = ((name, as_text(cell)) for name, cell in sections if not is_missing(cell))
-    further = (f"{name}:\n{cell}" for name, cell in told if cell.strip() not in text)
+    further = (f"{name}:\n{cell}" for name, cell in told if f"\n{cell.strip()}\n" not in lines)
     return "\n\n".join(filter(None, (text, *further)))
 
 

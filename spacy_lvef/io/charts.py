@@ -37,6 +37,7 @@ def read_entry(
 class Batch(NamedTuple):
     notes: Counter[str]  # by patient, in the order in which they first appear
     entries: list[tuple[str, bytes]]  # each patient's notes with an LVEF, pickled
+    are_mrns: bool = False
 
 
 @dataclass(frozen=True)
@@ -70,17 +71,25 @@ class Charts:
                 notes.reject(index, str(error))
                 continue
             counts[patient] += 1
-        return Batch(counts, [(patient, pickle.dumps(own)) for patient, own in entries.items()])
+        pickled = [(patient, pickle.dumps(own)) for patient, own in entries.items()]
+        return Batch(counts, pickled, notes.patients_are_mrns)
 
     def gather(self, batches: Iterable[Batch], expected: Collection[str] = ()) -> Iterator[Chart]:
         """Every patient's chart, in the order in which they first appear, then those only `expected`."""
         numbers: dict[str, int] = {}
+        mrns: set[str] = set()
         counts: Counter[str] = Counter()
         # A nameless database stays in memory until it is large, then goes to a file that no one can open.
         with closing(sqlite3.connect("")) as store:
             store.execute("PRAGMA cache_size = -100000")  # KiB
             store.execute("CREATE TABLE entries (patient INTEGER, pickled BLOB)")
             for batch in batches:
+                if any(patient in numbers and (patient in mrns) != batch.are_mrns for patient in batch.notes):
+                    raise LvefError(
+                        "one input's record numbers are also among another's patient ids, and may be other "
+                        "people's. Read them apart or, if they are the same ids, give their columns one name."
+                    )
+                mrns.update(batch.notes if batch.are_mrns else ())
                 counts.update(batch.notes)
                 for patient in batch.notes:
                     numbers.setdefault(patient, len(numbers))

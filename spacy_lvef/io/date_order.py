@@ -42,7 +42,8 @@ class DateEvidence:
         return cls(notes.dates or (), notes.where)
 
     def add(self, other: "DateEvidence") -> None:
-        self.forms = self.forms | other.forms | self.forms
+        for orders, where in other.forms.items():
+            self.forms.setdefault(orders, where)
         self.bare_number = self.bare_number or other.bare_number
 
     @property

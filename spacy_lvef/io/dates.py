@@ -16,6 +16,7 @@ _COMPACT = re.compile(
 )
 _NUMBER = re.compile(r"-?\d+([.,]\d+)?")
 _NO_DATE = re.compile(r"[0/.:\s-]+|-1|9{8}")
+_TIME_OF_DAY = re.compile(r"(?i)\d\d?(:\d\d){1,2}(\.\d+)? ?([ap]m)?|\d{3,4}|0[.,]\d+")
 _UNIX, _EXCEL = datetime(1970, 1, 1), datetime(1899, 12, 30)
 # 1980 to 2039. Counted from SAS's, R's or Epic's first day, no date of a note falls in here.
 _EXCEL_DAYS = range(29_221, 51_136)
@@ -38,6 +39,14 @@ def parse_date(cell: Any, order: str | None) -> datetime | None:
         cell = datetime(cell.year, cell.month, cell.day)
     # A database's least, greatest or default date, such as SQL Server's 1900-01-01, says that there is none.
     return None if cell is None or not 1900 < cell.year < 2900 or cell.date() == _UNIX.date() else cell
+
+
+def has_own_day(cell: Any) -> bool:
+    """False for a stand-in or a time of day alone. A date that needs an order has one."""
+    try:
+        return parse_date(cell, None) is not None
+    except LvefError:
+        return not _TIME_OF_DAY.fullmatch(as_identifier(cell))
 
 
 def possible_orders(text: str) -> frozenset[str] | None:

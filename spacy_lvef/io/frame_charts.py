@@ -11,9 +11,9 @@ from ..clinical.summary import Criteria
 from ..errors import LvefError
 from ..patients.cohort import Window
 from .charts import Batch, Charts
-from .columns import Layout
 from .frames import FRAME, in_keywords
 from .index_dates import IndexColumns, index_dates_of
+from .layout import Layout
 from .notes import Notes, gather, in_batches
 from .patient_rows import Cohort
 

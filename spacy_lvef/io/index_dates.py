@@ -1,5 +1,6 @@
 """A table of each patient's own date, such as that of their surgery or their first dose."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -9,12 +10,16 @@ from typing import NamedTuple
 from ..clinical.settings import DateOrder
 from ..errors import LvefError
 from .cells import as_identifier, is_missing
-from .columns import Columns, Layout, plain
+from .column_names import name_key
+from .columns import Columns
 from .date_order import DateEvidence
 from .dates import parse_date
+from .layout import Layout
 from .notes import Notes
 from .readers import Inputs
 from .readers.source import ReadOptions
+
+_ANY_DATE = re.compile("^(?!.*(birth|death|dob)).*date")
 
 
 @dataclass(frozen=True)
@@ -23,8 +28,8 @@ class IndexColumns(Columns):
 
     def matches(self, role: str, names: Sequence[str]) -> list[int]:
         if role == "date":
-            named = [at for at, name in enumerate(names) if plain(name) == "indexdate"]
-            dated = [at for at, name in enumerate(names) if "date" in plain(name)]
+            named = [at for at, name in enumerate(names) if name_key(name) == "indexdate"]
+            dated = [at for at, name in enumerate(names) if _ANY_DATE.search(name_key(name))]
             patients = self.matches("patient", names)
             return named or (dated if len(names) != 2 else [at for at in (0, 1) if at not in patients])
         if role not in ("text", "patient"):

@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 
 from ..clinical.extractor import BATCH_CHARACTERS, BATCH_NOTES, MAX_NOTE_LENGTH
 from .cells import any_missing, fault_of, is_missing
-from .columns import Layout, plain
+from .column_names import is_mrn
+from .dates import has_own_day
+from .layout import Layout
 
 # What is left out, and why.
 IN_ERROR = ("note", "marked as entered in error or withdrawn")
@@ -48,7 +50,7 @@ class Notes:
 
     @property
     def patients_are_mrns(self) -> bool:
-        return "mrn" in plain(self.patient_column)
+        return is_mrn(self.patient_column)
 
     def where(self, index: int) -> str:
         number = self.numbers[index]
@@ -111,7 +113,7 @@ def gather(
         notes.dates = column(layout.date)
     if layout.time is not None and notes.dates:
         pairs = zip(notes.dates, column(layout.time), strict=True)
-        notes.dates = [day if is_missing(time) else time for day, time in pairs]
+        notes.dates = [time if has_own_day(time) else day for day, time in pairs]
     in_error = layout.in_error(column) or [False] * len(numbers)
     if layout.is_split:
         notes.parts = list(map(Part, cells(layout.version), cells(layout.line), in_error))

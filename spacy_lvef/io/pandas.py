@@ -13,10 +13,10 @@ from ..clinical.summary import Criteria
 from ..errors import LvefError
 from ..patients.chart import Chart
 from .charts import Batch, Charts
-from .columns import Layout
 from .extras import require
 from .frame_charts import INDEX, cohort_asked, index_dates, index_layout, last_day, notes_of, read_notes
 from .frames import frame_layout, frame_rows
+from .layout import Layout
 from .patient_rows import QUOTES, TIMELINE, quote_rows, timeline_rows
 from .rows import Row, Schema, carried_names, schema_of
 from .whole_notes import from_pandas

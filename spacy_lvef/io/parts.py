@@ -8,7 +8,8 @@ from typing import Any
 
 from ..errors import LvefError
 from .cells import as_identifier, is_missing
-from .columns import Layout, plain
+from .column_names import name_key
+from .layout import Layout
 
 _NUMBER = re.compile(r"[vV]?(\d{1,30}(\.\d{1,9})?([eE]\+?\d\d?)?)")
 _LONGEST_LINE = 250  # a row that is longer was cut because a column was full
@@ -63,7 +64,7 @@ def _last_version(layout: Layout, versions: Sequence[Any]) -> list[int]:
         raise LvefError(
             f"a note's versions can't be put in order, as {layout.name(layout.version)} is not a number"
         )
-    if plain(layout.name(layout.version)).endswith(
+    if name_key(layout.name(layout.version)).endswith(
         "datereal"
     ):  # Epic's: a day, and its contact in hundredths
         spelled = [str(int((_number(version) or 0) * 100)) for version in spelled]
@@ -74,12 +75,12 @@ def _last_version(layout: Layout, versions: Sequence[Any]) -> list[int]:
 
 def _were_cut(layout: Layout, pieces: list[str]) -> bool:
     """Whether the rows are lengths of one string, which may end inside a number, or else a line each."""
-    if len(pieces) == 1 or plain(layout.name(layout.version)) == "notecsnid":  # Epic's HNO_NOTE_TEXT
+    if len(pieces) == 1 or name_key(layout.name(layout.version)) == "notecsnid":  # Epic's HNO_NOTE_TEXT
         return True
     full = pieces[:-1]
     if min(map(len, full)) >= _LONGEST_LINE and not all(piece.endswith((".", ":")) for piece in full):
         return True
-    if plain(layout.name(layout.text)) in ("narrative", "impression"):  # ORDER_NARRATIVE, ORDER_IMPRESSION
+    if name_key(layout.name(layout.text)) in ("narrative", "impression"):  # ORDER_NARRATIVE, ORDER_IMPRESSION
         return False
     seams = [f"{before[-1:]}\0{after[:5]}" for before, after in pairwise(pieces)]
     return (

@@ -13,10 +13,10 @@ from ..clinical.summary import Criteria
 from ..errors import LvefError
 from . import spark_charts
 from .charts import Charts
-from .columns import Layout
 from .extras import require
 from .frame_charts import cohort_asked, index_layout, last_day
 from .frames import FRAME, arrow_cells, frame_layout, frame_rows, spark_schema
+from .layout import Layout
 from .patient_rows import QUOTES, TIMELINE, quote_rows, timeline_rows
 from .rows import carried_names, schema_of
 from .whole_notes import from_spark

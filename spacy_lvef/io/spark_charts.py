@@ -15,10 +15,10 @@ from ..clinical.settings import DateOrder
 from ..patients.chart import Chart
 from .cells import as_text
 from .charts import Charts
-from .columns import Layout
 from .extras import require
 from .frame_charts import INDEX, index_dates, notes_of, read_notes
 from .frames import FRAME, arrow_cells, spark_schema
+from .layout import Layout
 from .notes import Notes
 from .rows import Row, Schema
 from .writers.sheets import arrow_columns
@@ -59,7 +59,7 @@ def _read_notes(
     layout: Layout, charts: Charts, load: Callable[[], Extractor], batches: Iterable[Any]
 ) -> Iterator[Any]:
     for batch in batches:
-        counts, entries = read_notes(charts, load(), _rows(layout, batch, FRAME))
+        counts, entries, _ = read_notes(charts, load(), _rows(layout, batch, FRAME))
         pickles = dict(entries)
         yield _as_shares([(patient, count, pickles.get(patient), None) for patient, count in counts.items()])
 

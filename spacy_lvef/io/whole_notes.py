@@ -14,10 +14,10 @@ from ..clinical.extractor import BATCH_NOTES
 from ..clinical.settings import Settings
 from ..errors import LvefError
 from .cells import as_identifier, is_missing
-from .columns import Layout
 from .date_order import DateEvidence
 from .extras import require
 from .frames import FRAME, in_keywords
+from .layout import Layout
 from .parts import join_rows
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..clinical.numbers import parse_number
 from ..errors import LvefError
-from ..io.columns import plain
+from ..io.column_names import name_key
 from ..io.readers.formats import extension
 from ..model.notes import LabelledNote
 from ..rules.meanings import MENTION_LABELS, STATUSES, VALUE_LABELS
@@ -153,7 +153,7 @@ def _value_fields(given: dict[str, Any], text: str, name: str) -> dict[str, Any]
     for key, choices in _CHOICES.items():
         if given.get(key) not in (None, ""):
             fields[key] = next(
-                (choice for choice in choices if plain(choice) == plain(str(given[key]))), None
+                (choice for choice in choices if name_key(choice) == name_key(str(given[key]))), None
             )
             if fields[key] is None or not isinstance(given[key], str):
                 raise LvefError(f"the {key!r} of {name} is not one of {', '.join(choices)}")

@@ -1,5 +1,6 @@
 """Take a batch of notes through plain views, windows, tokens and rules."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
@@ -132,5 +133,5 @@ def _grammar(book: Rulebook, site: SiteRules) -> Grammar:
 
 
 def _cue_words(terms: Iterable[str]) -> list[str]:
-    """A term's word with the most letters is its cue."""
-    return [max(term.split(), key=lambda word: sum(map(str.isalpha, word))) for term in terms]
+    """A term's word with the most letters from A to Z is its cue."""
+    return [max(term.split(), key=lambda word: len(re.findall("[A-Za-z]", word))) for term in terms]

@@ -48,8 +48,10 @@ class SiteRules:
             if not isinstance(phrases, list | tuple) or not all(isinstance(p, str) for p in phrases):
                 raise LvefError(f"{source}, rule {key}: give a list of phrases, each in quotes.")
             for number, phrase in enumerate(phrases, 1):
-                if key in ("terms.LVEF", "terms.LVSF") and not re.search("[A-Za-z].?[A-Za-z]", phrase):
-                    raise LvefError(f"{source}, rule {key}: phrase {number} needs two letters from A to Z.")
+                if key in ("terms.LVEF", "terms.LVSF") and not re.search(r"[A-Za-z]\S?[A-Za-z]", phrase):
+                    raise LvefError(
+                        f"{source}, rule {key}: phrase {number} needs a word with two letters from A to Z."
+                    )
                 if not phrase.strip():
                     raise LvefError(f"{source}, rule {key}: phrase {number} is empty.")
             lists[key] = tuple(dict.fromkeys(phrases))

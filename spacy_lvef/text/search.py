@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import hyperscan
 
@@ -19,18 +19,19 @@ class Finder(threading.local):
     Each thread compiles its own, since a scan needs memory to itself.
     """
 
-    def __init__(self, patterns: Sequence[Sequence[str]], table: bytes | None = None) -> None:
+    def __init__(self, patterns: Mapping[int, Sequence[str]], table: bytes | None = None) -> None:
         """The text is translated by `table`, after anything beyond ASCII has become `?`."""
         database = hyperscan.Database()
-        database.compile(["".join(steps).encode() for steps in patterns], ids=list(range(len(patterns))))
-        self._parts = database.scan, [len(steps) for steps in patterns], table
+        database.compile(["".join(steps).encode() for steps in patterns.values()], ids=list(patterns))
+        self._scan, self._table = database.scan, table
+        self._lengths = {number: len(steps) for number, steps in patterns.items()}
 
     def find(self, *texts: str) -> list[tuple[int, int]]:
         """The start and pattern number of each match, in the texts joined by spaces. Matches may overlap."""
-        scan, lengths, table = self._parts
+        lengths, table = self._lengths, self._table
         found: list[tuple[int, int]] = []
         padded = b" ".join([b"", *[text.encode("ascii", "replace") for text in texts], b""])
-        scan(
+        self._scan(
             padded.translate(table) if table else padded,
             lambda number, _start, end, _flags, _context: found.append((end - lengths[number], number)),
         )
@@ -47,10 +48,8 @@ class Openings:
             if not opening[0].isalnum():
                 self._by_sign.setdefault(opening, []).append(number)
         self._signs = re.compile("|".join(map(re.escape, self._by_sign)))
-        self._words = Finder(
-            [WORD_END + opening if opening[0].isalnum() else "X" for opening in openings],  # X is never found
-            _AS_IN_OPENINGS,
-        )
+        words = {n: WORD_END + opening for n, opening in enumerate(openings) if opening[0].isalnum()}
+        self._words = Finder(words, _AS_IN_OPENINGS)
 
     def find(self, text: str) -> list[tuple[int, int]]:
         """As `Finder.find`."""

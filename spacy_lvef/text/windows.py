@@ -130,7 +130,7 @@ def _finder(cues: Cues) -> tuple[Finder, Sequence[int]]:
     in_any_case = [(["(?i)" + _NO_LETTER, *steps], role) for steps, role in listed]
     glued = [(["[a-z]", *map(_in_capitals, steps)], role) for steps, role in listed if role == _ALONE]
     patterns, roles = zip(*in_any_case, *glued, strict=True)
-    return Finder(patterns), roles
+    return Finder(dict(enumerate(patterns))), roles
 
 
 def _in_capitals(step: str) -> str:

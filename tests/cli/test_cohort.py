@@ -156,3 +156,24 @@ def test_an_index_is_matched_by_its_own_kind_of_id(cli, save):
     ]
     save("index.csv", "mrn,index_date\n001,2021-01-02\n")
     assert "no patient of the index has a note" in cli("cohort notes.csv --index index.csv").error
+
+
+def test_ids_of_different_kinds_are_never_merged(cli, save):
+    save("a.csv", "patient_id,date,text\n100,2021-01-01,EF 30%\n")
+    save("b.csv", "mrn,date,text\n100,2022-01-01,EF 60%\n")
+    save("index.csv", "mrn,index_date\n100,2021-01-02\n")
+    assert "may be other people's" in cli("cohort a.csv b.csv").error
+    assert "The index has record numbers" in cli("cohort a.csv --index index.csv").error
+    assert cli("cohort a.csv --index index.csv --patient-column patient_id --format csv").rows
+
+
+def test_a_birth_date_is_no_index_date(cli, save):
+    save("a.csv", "patient_id,date,text\n100,2021-01-01,EF 30%\n")
+    save("index.csv", "patient_id,birth_date,arm\n100,1950-01-02,A\n")
+    assert "index_date" in cli("cohort a.csv --index index.csv").error
+
+
+@pytest.mark.parametrize("time", ["1900-01-01 00:00:00", "0000-00-00 00:00:00", "10:30", "1030"])
+def test_a_time_with_no_day_leaves_the_date(cli, save, time):
+    save("a.csv", f"patient_id,note_date,note_datetime,text\n1,2020-01-05,{time},EF 30%\n")
+    assert [row["latest_date"] for row in cli("cohort a.csv --format csv").rows] == ["2020-01-05"]

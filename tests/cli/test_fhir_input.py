@@ -139,4 +139,7 @@ def test_a_migrated_note_has_its_encounters_date(cli, save):
     save(
         "in.jsonl", [document(id, "EF 30%", context={"period": {"start": day}}) for id, day in starts.items()]
     )
-    assert read(cli, "in.jsonl", "date")[0] == {"migrated": "2019-02-02", "in-a-stay": "2024-01-02T10:00:00Z"}
+    assert read(cli, "in.jsonl", "note_date")[0] == {
+        "migrated": "2019-02-02",
+        "in-a-stay": "2024-01-02T10:00:00Z",
+    }

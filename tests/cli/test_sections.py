@@ -11,12 +11,12 @@ def texts(run):
 
 @pytest.mark.parametrize("name", ["in.csv", "in.jsonl"])
 def test_usual_sections_are_joined_unasked(cli, save, name):
-    rows = [REPORT, REPORT | {"Impression": "NULL"}, REPORT | {"Narrative": "Dilated. LVEF 25%."}]
+    rows = [REPORT, REPORT | {"Impression": "NULL"}, REPORT | {"Narrative": "Dilated.\nLVEF 25%."}]
     save(name, rows if name.endswith("jsonl") else [list(REPORT), *(list(row.values()) for row in rows)])
     assert texts(cli(f"extract {name} --format jsonl --keep text")) == [
         "LV is dilated.\n\nImpression:\nLVEF 25%.",
         "LV is dilated.",
-        "Dilated. LVEF 25%.",
+        "Dilated.\nLVEF 25%.",
     ]
 
 
@@ -38,3 +38,20 @@ def test_a_section_after_markup_is_read(cli, save):
 def test_sections_of_a_split_note_are_refused(cli, save):
     save("in.jsonl", [REPORT | {"line": 1}])
     assert "Narrative and Impression, and is split by line" in cli("extract in.jsonl").error
+
+
+def test_an_addendum_is_read_last_wherever_its_column_stands(cli, save):
+    save(
+        "in.jsonl",
+        [{"addendum": "Corrected LVEF is 30%.", "Final Impression": "LVEF 55%."}, {"addendum": "EF 20%"}],
+    )
+    assert [row["current_value"] for row in cli("extract in.jsonl --format csv --per-note").rows] == [
+        "30%",
+        "20%",
+    ]
+
+
+@pytest.mark.parametrize("header", ["echo_report,conclusion", "dictated,addendum"])
+def test_a_section_never_hides_the_text(cli, save, header):
+    save("in.csv", f"note_id,{header}\n1,LVEF 25%,Abnormal\n")
+    assert "no text column found" in cli("extract in.csv").error

@@ -103,7 +103,7 @@ def test_the_study_closest_to_each_index_date(cli, save):
 def test_a_bad_index_or_window_is_named(cli, save):
     save("notes.csv", NOTES)
     save("doses.csv", "patient_id,index_date\n007,soon\n")
-    save("wide.csv", "patient_id,birth_date,dose_date\n007,1950-01-01,2020-01-01\n")
+    save("wide.csv", "patient_id,surgery_date,dose_date\n007,2019-01-01,2020-01-01\n")
     assert "doses.csv, line 2: the date" in cli("cohort notes.csv --index doses.csv").error
     assert "index_date" in cli("cohort notes.csv --index wide.csv").error
     save("empty.csv", "patient_id,index_date\n")

@@ -55,7 +55,7 @@ def test_notes_without_the_site_s_words_read_as_before(file):
     [
         ('terms.RVEF = ["x"]', "rule terms.RVEF: unknown. Use one of: terms.LVEF"),
         ('grades.awful = ["x"]', "rule grades.awful: unknown"),
-        ('terms.LVEF = ["%"]', "rule terms.LVEF: phrase 1 needs two letters"),
+        ('terms.LVEF = ["%"]', "rule terms.LVEF: phrase 1 needs a word"),
         ('ignore = ["a", " "]', "rule ignore: phrase 2 is empty"),
         ("ignore = [1]", "rule ignore: give a list of phrases"),
         ("ignore = [", "not valid TOML"),

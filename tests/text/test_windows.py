@@ -41,3 +41,8 @@ def test_a_later_study_is_read_only_after_a_cue_and_before_a_percentage():
     cues, far = Cues(words=("ef",), studies=("echo",)), "She is well. " * 40
     texts = [f"EF 30%. {far}Echo gave 45%.", f"EF 30%. {far}Echo is due.", f"{far}Echo gave 45%."]
     assert [window.note for window in cues.windows(texts)] == [0, 0, 1]
+
+
+def test_a_pair_of_cues_is_found_in_markup_that_has_text_before_it():
+    styled = " ".join(f'<span style="{"color: black; " * 10}">{word}</span>' for word in ("LV", "function"))
+    assert Reader().windows([f"\nReport: {styled}"])

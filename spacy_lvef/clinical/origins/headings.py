@@ -32,7 +32,7 @@ class Headings:
 
     def study_in_table(self, place: Place, told: Told | None) -> Told | None:
         """A column with a date or a method in its header, or else a row with one date."""
-        if not (row := place.row) or not (row.table.headers or row.table.rows[1:]):
+        if not (row := place.row) or not (row.table.headers or len(row.table.rows) > 1):
             return None
         in_row = told if told and told.end >= row.start else None
         columns = [self._named_by(h.text, h.start) for h in place.headings if h.reach is Reach.COLUMN]

@@ -9,7 +9,8 @@ from itertools import chain
 from ...clinical.extractor import MAX_NOTE_LENGTH
 from ...errors import LvefError
 from ..cells import TOO_LONG
-from ..columns import Columns, Layout
+from ..columns import Columns
+from ..layout import Layout
 from ..notes import BadRow, Chunk
 from .source import LONGEST_ROW, Source
 from .table import TITLE_ROWS, find_header, layout_of, table_chunks, width

@@ -27,7 +27,7 @@ FORMATS = {
     "text": InputFormat("text", (".txt", ".text", "", ".html", ".htm", ".xhtml", ".xml", ".rtf")),
     "csv": InputFormat("delimited", (".csv", ".psv")),
     "tsv": InputFormat("delimited", (".tsv", ".tab")),
-    "fhir": InputFormat("fhir", _JSON, r'(?s)[\s\[]*\{.*?"(resourceType|contentType)"\s*:'),
+    "fhir": InputFormat("fhir", _JSON, r'(?s)[\s\[]*\{.*?"(resourceType|attachment|presentedForm)"\s*:'),
     "json": InputFormat("json_document", _JSON, r'\s*(\[\s*\{\s*"|\{\s*\n\s*"|\[\s*\]\s*\Z)'),
     "jsonl": InputFormat("jsonl", _JSON, r'\s*\{\s*"'),
     "hl7": InputFormat("hl7", (".hl7",), r"\s*(MSH|FHS|BHS)\W\W{4}"),

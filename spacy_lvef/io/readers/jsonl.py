@@ -15,7 +15,9 @@ import orjson
 from ...clinical.extractor import BATCH_CHARACTERS, BATCH_NOTES
 from ...errors import LvefError
 from ..cells import TOO_LONG
-from ..columns import Columns, FirstRow, Layout
+from ..column_names import FirstRow
+from ..columns import Columns
+from ..layout import Layout
 from ..notes import BadRow, Chunk, Notes, Parsed, gather
 from .source import LONGEST_ROW, WINDOWS_1252, Source, decoded
 
@@ -132,7 +134,9 @@ def notes_of(
     key = layout.names[layout.text]
     records, numbers, bad = [], [], []
     for number, record in found:
-        if isinstance(record, dict) and key in record:
+        if isinstance(record, dict) and (
+            key in record or any(layout.name(at) in record for at in layout.sections)
+        ):
             records.append(record)
             numbers.append(number)
         else:
@@ -164,7 +168,7 @@ def _gather(
 
     def column(position: int) -> list[Any]:
         key = layout.names[position]
-        if position == layout.text:
+        if position == layout.text and not layout.sections:
             return [record[key] for record in records]
         return [record.get(key) for record in records]
 

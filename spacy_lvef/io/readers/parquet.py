@@ -9,8 +9,8 @@ from urllib.parse import unquote
 
 from ...clinical.extractor import BATCH_CHARACTERS, BATCH_NOTES
 from ...errors import LvefError
-from ..columns import Layout
 from ..extras import require
+from ..layout import Layout
 from ..notes import Chunk, Notes, Parsed, gather
 from .source import Source, decoded
 

@@ -16,7 +16,8 @@ from typing import IO, Any
 
 from ...clinical.extractor import MAX_NOTE_LENGTH
 from ...errors import LvefError
-from ..columns import Columns, Layout
+from ..columns import Columns
+from ..layout import Layout
 
 STANDARD_INPUT = Path("-")
 LONGEST_ROW = 2 * MAX_NOTE_LENGTH  # a note with its escapes and other cells. No more is ever held.

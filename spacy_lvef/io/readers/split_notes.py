@@ -11,7 +11,8 @@ from typing import Any, NamedTuple, cast
 
 from ...errors import LvefError
 from ..cells import as_identifier
-from ..columns import Layout, plain
+from ..column_names import name_key
+from ..layout import Layout
 from ..notes import IN_ERROR, Notes, Parsed, Part, in_batches
 from ..parts import join_rows
 
@@ -60,7 +61,7 @@ class SplitNotes:
         kept = zip(*notes.kept, strict=True) if notes.kept else repeat(())
         rows = zip(repeat(self._tables.index(table)), map(notes.where, range(len(notes.ids))), *columns, kept)
         # An order's id may be a note's too, and two patients' notes may have one id.
-        kind = plain(layout.name(layout.id))
+        kind = name_key(layout.name(layout.id))
         self._database.executemany(
             "INSERT INTO row VALUES (?, ?)",
             (

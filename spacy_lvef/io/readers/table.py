@@ -5,7 +5,9 @@ from typing import Any
 
 from ...clinical.extractor import BATCH_CHARACTERS
 from ..cells import TOO_LONG, as_text
-from ..columns import Columns, FirstRow, Layout
+from ..column_names import FirstRow
+from ..columns import Columns
+from ..layout import Layout
 from ..notes import BadRow, Notes, Parsed, gather, in_batches
 from .source import Source
 

@@ -7,7 +7,8 @@ from contextlib import suppress
 from itertools import islice
 
 from ...errors import LvefError
-from ..columns import Columns, are_names, plain
+from ..column_names import are_names, name_key
+from ..columns import Columns
 from .delimited import DELIMITERS, first_header
 from .table import width
 
@@ -37,7 +38,7 @@ def refuse_other_tables(start: str, name: str, columns: Columns) -> None:
     if start.lstrip().startswith("<"):
         fields = Counter(_MARKUP_FIELD.findall(start))
         cells = _MARKUP_CELL.findall(start)
-        is_headed = any(re.fullmatch(_NOTE_COLUMN, plain(cell)) for cell in cells) and columns.matches(
+        is_headed = any(re.fullmatch(_NOTE_COLUMN, name_key(cell)) for cell in cells) and columns.matches(
             "text", cells
         )
         if max(fields.values(), default=0) < 2 and not (is_headed and _names_notes(cells, columns)):

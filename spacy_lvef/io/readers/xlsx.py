@@ -11,8 +11,8 @@ from zipfile import BadZipFile
 
 from ...errors import LvefError
 from ..cells import as_text
-from ..columns import Layout
 from ..extras import require
+from ..layout import Layout
 from ..notes import BadRow, Chunk
 from .source import Source
 from .table import TITLE_ROWS, find_header, layout_of, table_chunks, width

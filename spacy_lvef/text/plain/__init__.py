@@ -3,6 +3,8 @@
 Libraries that read these formats give no offsets, so each step is a regular expression and a table.
 """
 
+import re
+
 from .damage import mend_signs
 from .deidentified import blank_marks
 from .escapes import has_glued_escape, undo_escapes
@@ -15,6 +17,7 @@ from .wraps import undo_wraps
 
 __all__ = ["PlainView", "has_markup", "may_hide_words", "plain_view"]
 
+_MARKUP = re.compile(r"<[A-Za-z!?]|\{\\")
 # From the outermost wrapping in: an interface escapes a document, whose text was damaged before.
 _STEPS = (
     undo_escapes,
@@ -38,8 +41,8 @@ def plain_view(stored: str) -> PlainView:
 
 
 def has_markup(stored: str) -> bool:
-    """Whether it opens as HTML, XML or RTF does, so that its words may stand further apart than they show."""
-    return stored.startswith(("<", "{\\", "\ufeff<"))
+    """Whether it has HTML, XML or RTF near its start, so that words may be further apart than they show."""
+    return _MARKUP.search(stored, 0, 500) is not None
 
 
 def may_hide_words(stored: str) -> bool:
