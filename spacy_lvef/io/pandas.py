@@ -14,12 +14,12 @@ from ..errors import LvefError
 from ..patients.chart import Chart
 from .charts import Batch, Charts
 from .extras import require
-from .frame_charts import INDEX, cohort_asked, index_dates, index_layout, last_day, notes_of, read_notes
-from .frames import frame_layout, frame_rows
+from .frames.charts import INDEX, cohort_asked, index_dates, index_layout, last_day, notes_of, read_notes
+from .frames.pandas_notes import from_pandas
+from .frames.tables import frame_layout, frame_rows
 from .layout import Layout
 from .patient_rows import QUOTES, TIMELINE, quote_rows, timeline_rows
 from .rows import Row, Schema, carried_names, schema_of
-from .whole_notes import from_pandas
 
 _DTYPES = {str: "string", float: "float64", int: "int64", bool: "boolean"}
 _PATIENT_DTYPES = _DTYPES | {object: "string", int: "Int64"}  # a count of days may be missing

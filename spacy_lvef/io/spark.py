@@ -11,15 +11,15 @@ from ..clinical.extractor import Extractor
 from ..clinical.settings import QUALITY_THRESHOLD, DateOrder, Settings
 from ..clinical.summary import Criteria
 from ..errors import LvefError
-from . import spark_charts
 from .charts import Charts
 from .extras import require
-from .frame_charts import cohort_asked, index_layout, last_day
-from .frames import FRAME, arrow_cells, frame_layout, frame_rows, spark_schema
+from .frames import spark_charts
+from .frames.charts import cohort_asked, index_layout, last_day
+from .frames.spark_notes import from_spark
+from .frames.tables import FRAME, arrow_cells, frame_layout, frame_rows, spark_schema
 from .layout import Layout
 from .patient_rows import QUOTES, TIMELINE, quote_rows, timeline_rows
 from .rows import carried_names, schema_of
-from .whole_notes import from_spark
 from .writers.sheets import arrow_columns
 
 

@@ -33,7 +33,6 @@ _PHRASE_GROUPS = {
     "structure": Surroundings.structure,
 }
 GROUPS = ("pos", *_TOKEN_GROUPS, *_PHRASE_GROUPS)
-PAPER_GROUPS = ("word", "pos", "shape", "affix", "morphology", "rules")
 # Without shapes, nothing depends on letter case.
 DEFAULT_GROUPS = ("word", "affix", "morphology", "rules", "classes", *_PHRASE_GROUPS)
 

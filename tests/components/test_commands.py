@@ -12,7 +12,7 @@ from spacy_lvef import LvefError
 from spacy_lvef.components.corpus import to_doc
 from spacy_lvef.components.pipeline import with_pos
 from spacy_lvef.labelled.formats.marks import from_marks, read_marked
-from spacy_lvef.model.features import DEFAULT_GROUPS, PAPER_GROUPS
+from spacy_lvef.model.features import DEFAULT_GROUPS
 from spacy_lvef.model.trainer import Settings, Trainer
 
 SURNAME = "Zorblatsky"
@@ -66,7 +66,14 @@ def test_each_config_trains(root, paths, files_with, tmp_path, name):
 def test_the_methods_have_the_papers_features_and_learner(root, name):
     config = spacy.util.load_config(root / f"configs/{name}.cfg")
     assert config["components"]["lvef"]["margin"] == 0
-    assert set(with_pos(config)["components"]["lvef"]["groups"]) == set(PAPER_GROUPS)
+    assert set(with_pos(config)["components"]["lvef"]["groups"]) == {
+        "word",
+        "pos",
+        "shape",
+        "affix",
+        "morphology",
+        "rules",
+    }
 
 
 def test_spacy_train_gives_the_learners_own_weights(root, paths, target, tmp_path):

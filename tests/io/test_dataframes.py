@@ -11,8 +11,9 @@ from spacy_lvef.clinical.settings import Settings
 from spacy_lvef.errors import LvefError
 from spacy_lvef.io import pandas as lvef_pandas
 from spacy_lvef.io import spark as lvef_spark
-from spacy_lvef.io.frames import frame_layout
-from spacy_lvef.io.whole_notes import from_pandas, from_spark
+from spacy_lvef.io.frames.pandas_notes import from_pandas
+from spacy_lvef.io.frames.spark_notes import from_spark
+from spacy_lvef.io.frames.tables import frame_layout
 
 EXPORT = Path(__file__).parents[2] / "assets/examples/export.csv"
 

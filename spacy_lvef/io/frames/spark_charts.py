@@ -10,18 +10,18 @@ from itertools import groupby, islice
 from operator import itemgetter
 from typing import Any
 
-from ..clinical.extractor import BATCH_NOTES, Extractor
-from ..clinical.settings import DateOrder
-from ..patients.chart import Chart
-from .cells import as_text
-from .charts import Charts
-from .extras import require
-from .frame_charts import INDEX, index_dates, notes_of, read_notes
-from .frames import FRAME, arrow_cells, spark_schema
-from .layout import Layout
-from .notes import Notes
-from .rows import Row, Schema
-from .writers.sheets import arrow_columns
+from ...clinical.extractor import BATCH_NOTES, Extractor
+from ...clinical.settings import DateOrder
+from ...patients.chart import Chart
+from ..cells import as_text
+from ..charts import Charts
+from ..extras import require
+from ..layout import Layout
+from ..notes import Notes
+from ..rows import Row, Schema
+from ..writers.sheets import arrow_columns
+from .charts import INDEX, index_dates, notes_of, read_notes
+from .tables import FRAME, arrow_cells, spark_schema
 
 RowsOf = Callable[[Chart, list[date]], list[Row]]  # from a chart and the patient's index dates
 _SHARES = "patient string, notes long, entries binary, index_date date"

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from ..clinical.extractor import Extractor
-from ..errors import LvefError
-from .cells import fault_of
-from .columns import Columns
-from .extras import require
-from .layout import Layout, Need
-from .notes import in_batches
-from .rows import Row, Schema, tabulate
+from ...clinical.extractor import Extractor
+from ...errors import LvefError
+from ..cells import fault_of
+from ..columns import Columns
+from ..extras import require
+from ..layout import Layout, Need
+from ..notes import in_batches
+from ..rows import Row, Schema, tabulate
 
 FRAME = "The DataFrame"
 

@@ -5,17 +5,17 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
-from ..clinical.extractor import Extractor
-from ..clinical.settings import DateOrder
-from ..clinical.summary import Criteria
-from ..errors import LvefError
-from ..patients.cohort import Window
-from .charts import Batch, Charts
-from .frames import FRAME, in_keywords
-from .index_dates import IndexColumns, index_dates_of
-from .layout import Layout
-from .notes import Notes, gather, in_batches
-from .patient_rows import Cohort
+from ...clinical.extractor import Extractor
+from ...clinical.settings import DateOrder
+from ...clinical.summary import Criteria
+from ...errors import LvefError
+from ...patients.cohort import Window
+from ..charts import Batch, Charts
+from ..index_dates import IndexColumns, index_dates_of
+from ..layout import Layout
+from ..notes import Notes, gather, in_batches
+from ..patient_rows import Cohort
+from .tables import FRAME, in_keywords
 
 INDEX = "The index"
 

@@ -1,60 +1,14 @@
-"""A pandas or Spark frame made ready as the command line makes a file ready.
+"""Whole notes from a Spark frame."""
 
-Split notes are joined, earlier versions and notes entered in error are left out, damaged columns are
-refused, and the date order is settled. The frame keeps its columns, so its layout still holds.
-"""
-
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from ..clinical.extractor import BATCH_NOTES
-from ..clinical.settings import Settings
-from ..errors import LvefError
-from .cells import as_identifier, is_missing
-from .date_order import DateEvidence
-from .extras import require
-from .frames import FRAME, in_keywords
-from .layout import Layout
-from .parts import join_rows
-
-
-def from_pandas(frame: Any, layout: Layout, settings: Settings) -> tuple[Any, Settings]:
-    """A row for each note, whose `attrs["entered_in_error"]` counts those left out, and the settings."""
-
-    def cells(position: int | None, rows: slice = slice(None)) -> Any:
-        if position is None:
-            return [None] * len(frame)
-        return frame.iloc[rows, position].astype(object).to_numpy(na_value=None)
-
-    if layout.sections:
-        texts_with_sections, frame = layout.texts(cells), frame.copy(deep=False)
-        frame.isetitem(layout.text, texts_with_sections)
-    layout.refuse_damage(FRAME, (), cells(layout.id), cells(layout.patient))
-    for first in range(0, len(frame), BATCH_NOTES):  # an Arrow column would double in memory as strings
-        layout.refuse_damage(FRAME, cells(layout.text, slice(first, first + BATCH_NOTES)), (), ())
-    in_error = layout.in_error(cells) or [False] * len(frame)
-    left_out = sum(in_error)
-    if layout.is_split:
-        notes = defaultdict(list)
-        for row, (note, patient) in enumerate(zip(cells(layout.id), cells(layout.patient), strict=True)):
-            notes[row if is_missing(note) else (as_identifier(note), as_identifier(patient))].append(row)
-        columns, texts = [cells(at) for at in (layout.version, layout.line, layout.text)], {}
-        for rows in notes.values():
-            used, text = _join(
-                layout, f"row {rows[0] + 1}", *([column[row] for row in rows] for column in columns)
-            )
-            if not any(in_error[rows[index]] for index in used):
-                texts[rows[used[0]]] = text
-        frame, left_out = frame.iloc[list(texts)].copy(), len(notes) - len(texts)
-        frame.isetitem(layout.text, list(texts.values()))
-    elif left_out:
-        frame = frame.iloc[[row for row, marked in enumerate(in_error) if not marked]]
-    frame = frame.copy(deep=False)
-    frame.attrs = {"entered_in_error": left_out}
-    return frame, _settled(settings, layout, [*cells(layout.date), *cells(layout.time)])
+from ...clinical.settings import Settings
+from ..cells import is_missing
+from ..extras import require
+from ..layout import Layout
+from .whole_notes import join_note, settled
 
 
 def from_spark(frame: Any, layout: Layout, settings: Settings) -> tuple[Any, Settings]:
@@ -105,7 +59,7 @@ def from_spark(frame: Any, layout: Layout, settings: Settings) -> tuple[Any, Set
         )
     elif layout.error_marks:
         frame = frame.where(~in_error)
-    return frame.toDF(*names), _settled(settings, layout, _spark_dates(functions, frame, layout, settings))
+    return frame.toDF(*names), settled(settings, layout, _spark_dates(functions, frame, layout, settings))
 
 
 def _spark_dates(functions: Any, frame: Any, layout: Layout, settings: Settings) -> Iterator[Any]:
@@ -115,21 +69,6 @@ def _spark_dates(functions: Any, frame: Any, layout: Layout, settings: Settings)
     if frame.dtypes[layout.date][1].startswith(("string", "varchar", "char")):
         day = functions.regexp_extract(f"_{layout.date}", r"^\D*(\d\d?[/. -]+\d\d?[/. -]+\d{2,4})", 1)
         yield from (cell for (cell,) in frame.select(day).distinct().toLocalIterator())
-
-
-def _settled(settings: Settings, layout: Layout, dates: Iterable[Any]) -> Settings:
-    try:
-        order = DateEvidence(list(dates)).settle(settings.date_order, layout.need != "unused")
-    except LvefError as error:
-        raise in_keywords(str(error)) from None
-    return replace(settings, date_order=order)
-
-
-def _join(layout: Layout, which: str, *columns: Any) -> tuple[list[int], str]:
-    try:
-        return join_rows(layout, *columns)
-    except LvefError as error:
-        raise LvefError(f"{FRAME}, {which}: {error}.") from None
 
 
 def _whole_text(layout: Layout, *cells: Any) -> str:
@@ -142,5 +81,5 @@ def _in_error(layout: Layout, *marks: Any) -> bool:
 
 def _join_in_spark(layout: Layout, ids: list[Any], parts: list[Any]) -> tuple[int, str] | None:
     *columns, in_error = zip(*parts, strict=True)
-    used, text = _join(layout, "a note" if layout.id is None else f"note {ids[0]}", *columns)
+    used, text = join_note(layout, "a note" if layout.id is None else f"note {ids[0]}", *columns)
     return None if any(in_error[index] for index in used) else (used[0], text)

@@ -1,0 +1,1 @@
+"""What is behind `io.pandas` and `io.spark`."""
