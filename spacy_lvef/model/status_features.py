@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ..learning.weights import Slots, salt, slots_of
 from ..rules.grammar import Grammar
 from ..rules.layout import layout_of
-from ..rules.meanings import STATUSES
+from ..rules.meanings import ROUTES, STATUSES
 from ..rules.passages import Passages
 from ..rules.scopes import scope_rules
 from ..text.characters import DIGIT
@@ -154,6 +154,14 @@ class _Value(Surroundings):
         yield "position and kind", mix(positions, self.own_kind), True
         blocks = np.array([place.block[0] for place in places]) + (self.notes << 32)
         lines = np.array([place.line[0] for place in places]) + (self.notes << 32)
+        # Beside a column for today, or above a table's later rows, a value is mostly an earlier study's.
+        is_latest = self.scopes[_of_the_latest(self.passages.grammar)].sum(0) > 0
+        in_table = np.array([bool(place.row) for place in places])
+        beside_latest = (_count_in(blocks, is_latest) > 0) & ~is_latest
+        yield "beside the latest", mix(self.answers + ROWS[:2], in_table), beside_latest
+        has_later_row = np.append((blocks[1:] == blocks[:-1]) & (lines[1:] != lines[:-1]), False)
+        under_header = self.passages.ruling.routes.take(self.chosen) // 4 == ROUTES.index("column")
+        yield "later row", mix(self.answers + ROWS[:3], has_later_row), under_header
         for name, groups in (("block", blocks), ("line", lines)):
             for counted in ("LIMIT", "BAND", "LEVEL"):
                 count = _count_in(groups, self.is_a(counted))
@@ -185,6 +193,7 @@ class _Value(Surroundings):
         is_close = (self.sentences_away(around) == 0) & self.passages.grammar.mask("DATE")[
             self.symbols[around]
         ]
+        is_close[1] &= around[1] < self.nearest("VALUE")[1]  # `30%, from 55% in 2019`
         remoteness = np.where(is_close, abs(around - self.chosen) * np.array([[1], [3]]), _FAR)
         nearest = around[remoteness.argmin(0), np.arange(len(self.chosen))]
         written = [
@@ -236,6 +245,11 @@ def _count_in(groups: np.ndarray, counted: NDArray[np.bool_]) -> Hashes:
     return np.minimum(members.searchsorted(groups, "right") - members.searchsorted(groups), 4).astype(
         np.uint64
     )
+
+
+@lru_cache(maxsize=8)
+def _of_the_latest(grammar: Grammar) -> NDArray[np.bool_]:
+    return np.array([rule.timing == "latest" for rule in scope_rules(grammar)])
 
 
 @lru_cache(maxsize=8)

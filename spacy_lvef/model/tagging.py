@@ -7,7 +7,7 @@ import numpy as np
 
 from ..learning.bio import to_spans
 from ..learning.decoding import Scores
-from ..rules.meanings import RULE_LABELS, VALUE_LABELS
+from ..rules.meanings import ROUTES, RULE_LABELS, VALUE_LABELS
 from ..rules.passages import LABEL_CODES, Passages
 from ..text.characters import DIGIT, NEWLINE
 from ..text.tokens import Indices
@@ -17,6 +17,8 @@ from .tagger import AnyTagger
 # No tagger may report an unticked option, or a number that belongs to another chamber, organ or measure.
 _FORBIDDEN = np.isin(("", *RULE_LABELS), ("UNTICKED", "OTHER_VALUE", "OTHER_MENTION"))
 _BY_RULE = 0.99  # the certainty of a span that only a rule gives
+_DISPUTED = 0.5  # of one that a rule gives against the weights
+_IS_DIRECT = np.isin(ROUTES, ("option", "column"))
 
 
 class Tagged(NamedTuple):
@@ -50,7 +52,18 @@ def tag_by_tagger(passages: Passages, tagger: AnyTagger, pos: PosTags | None) ->
         kept &= ~is_other | (labels != tagger.labels.index("QUANT"))
     kept &= passages.ruling.is_span[items] | (least >= tagger.floor) | ~_are_values(tagger, labels)
     found = Tagged(firsts[kept], stops[kept], [tagger.labels[k] for k in labels[kept].tolist()], least[kept])
-    return _overrule(found, passages, tagger) if (passages.grammar.book.names - tagger.rules) else found
+    if tagger.floor:  # the shipped weights were never taught a site's reasons to pass over such a number
+        found = _overrule(found, passages, tagger, _dropped_though_direct(passages, tags), _DISPUTED)
+    if passages.grammar.book.names - tagger.rules:  # a rule that it has never seen does just what it states
+        found = _overrule(found, passages, tagger, by_unseen_rules(passages, tagger.rules), _BY_RULE)
+    return found
+
+
+def _dropped_though_direct(passages: Passages, tags: Indices) -> list[int]:
+    """The untagged numbers that are a ticked option or a cell under the mention."""
+    ruling = passages.ruling
+    items = np.flatnonzero((ruling.labels == LABEL_CODES["QUANT"]) & _IS_DIRECT[ruling.routes // 4])
+    return [item for item in items.tolist() if not tags[passages.items.firsts[item]]]
 
 
 def _are_values(tagger: AnyTagger, labels: Indices) -> np.ndarray:
@@ -68,9 +81,9 @@ def by_unseen_rules(passages: Passages, known: Set[str]) -> list[int]:
     return sorted(found)
 
 
-def _overrule(found: Tagged, passages: Passages, tagger: AnyTagger) -> Tagged:
-    """A rule that the tagger has never seen does just what it states. A wider span may stand."""
-    if not (items := by_unseen_rules(passages, tagger.rules)):
+def _overrule(found: Tagged, passages: Passages, tagger: AnyTagger, items: list[int], sure: float) -> Tagged:
+    """Give these items the rules' label, with the certainty `sure`. A wider span may stand."""
+    if not items:
         return found
     spans: list[tuple[int, int, str, float] | None] = list(zip(*found, strict=True))
     for item in items:
@@ -82,6 +95,6 @@ def _overrule(found: Tagged, passages: Passages, tagger: AnyTagger) -> Tagged:
             continue
         if is_wanted or not passages.ruling.is_span[item]:
             spans[overlapping.start : overlapping.stop] = [None] * len(overlapping)
-            spans += [(first, stop, label, _BY_RULE)] * is_wanted
+            spans += [(first, stop, label, sure)] * is_wanted
     firsts, stops, labels, certainty = list(zip(*sorted(filter(None, spans)), strict=True)) or [()] * 4
     return Tagged(np.array(firsts, np.intp), np.array(stops, np.intp), list(labels), np.array(certainty))

@@ -1,7 +1,10 @@
 """What only the spaces between tokens can tell: which points, dashes and figures are not what they seem."""
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ..text.characters import DIGIT, LETTER, NEWLINE
-from ..text.tokens import Tokens
+from ..text.tokens import Indices, Tokens
 from .grammar import Grammar, Symbols
 
 _WIDE_GAP = 5  # spaces
@@ -42,7 +45,16 @@ def _mark_arrows(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
     """`35%>50%` is a change, and `35%   >50%` a value and its reference."""
     signs = (tokens.head == ord(">")).nonzero()[0]
     touching = tokens.starts[signs] == tokens.ends[signs - 1]
-    symbols[signs[touching & grammar.mask("FIGURE_END")[symbols[signs - 1]]]] = grammar.symbol("ARROW")
+    is_arrow = touching & grammar.mask("FIGURE_END")[symbols[signs - 1]]
+    # So is `55 (4/22/22) > 30`.
+    is_spaced = tokens.starts[signs + 1] > tokens.ends[signs]
+    is_arrow |= is_spaced & grammar.mask("CLOSE")[symbols[signs - 1]] & _ends_a_date(tokens, signs - 2)
+    symbols[signs[is_arrow]] = grammar.symbol("ARROW")
+
+
+def _ends_a_date(tokens: Tokens, places: Indices) -> NDArray[np.bool_]:
+    is_year = tokens.ends[places] - tokens.starts[places] == len("2020")
+    return (tokens.kinds[places] == DIGIT) & (is_year | (tokens.head[places - 1] == ord("/")))
 
 
 def _mark_slashes(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:

@@ -29,8 +29,10 @@ def _body(passages: Passages, mention: int) -> Iterator[tuple[range, bool]]:
     place = passages.place(mention)
     if place.row and place.row.is_header:
         header = place.row.cells[place.column]
-        names_table = not place.column and not _opens_with_value(passages, mention, place.row.table.rows)
-        for row in place.row.table.rows:
+        rows = place.row.table.rows
+        is_over_stubs = not place.column and all(header in row.headers_of(0) for row in rows[:1])
+        names_table = is_over_stubs and not _opens_with_value(passages, mention, rows)
+        for row in rows:
             for column, cell in enumerate(row.cells):
                 is_under = column > 0 if names_table else header in row.headers_of(column)
                 yield passages.items_between(mention, cell.start, cell.end), is_under

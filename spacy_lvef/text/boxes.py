@@ -10,6 +10,7 @@ _TICKED = (
 _EMPTY = (r"\[[ _]{0,3}\]", r"\((?!___)[ _]{0,3}\)", r"\|_\|", *"☐□▢◻○❏◯")
 # Every choice opens with a plain character, so `re` leaps from one such character to the next.
 _BOX, _TICKED_BOX = re.compile("|".join(_TICKED + _EMPTY)), re.compile("|".join(_TICKED))
+_EMPTY_BUTTON = re.compile(r"○|\n *o ")
 _ANSWER = re.compile(r"\s*(?:yes|no|y|n|n/a|unknown)\b(?![ -][a-z])", re.IGNORECASE)
 _LAST_WORD_ANSWERS = re.compile(r"\b(?:yes|no|y|n)\W*$", re.IGNORECASE)
 _REACH = 200  # characters
@@ -22,12 +23,17 @@ def has_box(text: str) -> bool:
 def is_ticked(text: str, start: int, end: int, offset: int) -> bool | None:
     """Whether the option at `offset`, in the line from `start` to `end`, is ticked. None without a box."""
     start, end = max(start, offset - _REACH), min(end, offset + _REACH)
+    around = text[max(start - _REACH, 0) : end + _REACH]
     if not (boxes := list(_BOX.finditer(text, start, end))):
-        is_blank = (
-            text.startswith("___ ", start) and "_x_" in text[max(start - _REACH, 0) : end + _REACH].lower()
+        # Only beside a ticked one is `___` no hidden name, and `o` no bullet.
+        opening = text[start:offset].lstrip()
+        is_empty = (
+            "_x_" in around.lower()
+            if opening.startswith("___ ")
+            else opening.startswith("o ") and "●" in around
         )
-        return False if is_blank else None  # elsewhere `___` is a hidden name
-    if boxes[0][0] == "●" and "○" not in text[max(start - _REACH, 0) : end + _REACH]:
+        return False if is_empty else None
+    if boxes[0][0] == "●" and not _EMPTY_BUTTON.search(around):
         return None  # a bullet, where it is no radio button
     opening = text[start : boxes[0].start()].rstrip(" \t-.")
     if opening and not opening.endswith((":", "?")) and not text[boxes[-1].end() : end].strip():

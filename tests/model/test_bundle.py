@@ -71,7 +71,7 @@ def test_the_file_holds_no_word_of_the_notes():
 
 def test_the_shipped_model_is_small_and_calibrated():
     assert SHIPPED.stat().st_size < 5_000_000
-    plain, doubtful = (r.measurements[-1] for r in extract(["The LVEF is 55%.", "EF 35. Was 55 in '20."]))
+    plain, doubtful = (r.measurements[-1] for r in extract(["The LVEF is 55%.", "Echo 2015: EF 55%."]))
     assert 0 < doubtful.confidence < plain.confidence <= 1
 
 

@@ -40,7 +40,8 @@ def has_effect(rule, example, book=None):
         return verdict.label in ("QUANT", "QUAL") if is_value else verdict.label == rule.label
     if rule.status or rule.timing or rule.rules_out:
         is_timed = not rule.timing or verdict.timing == rule.timing
-        return status not in (None, rule.rules_out) and rule.status in ("", status) and is_timed
+        is_bound = not rule.binding or any(held.binding for held in verdict.rules)
+        return status not in (None, rule.rules_out) and rule.status in ("", status) and is_timed and is_bound
     return rule.name in [held.name for held in verdict.rules]
 
 

@@ -37,7 +37,7 @@
 - {text: "The echocardiogram suggested an LVEF of 40%, whereas the MUGA scan gave an LVEF of 34%, so he qualifies for a device.", method: ["echo", "nuclear"]}
 - {text: "Cardiac testing:\n- TTE: EF 45%\n- SPECT: EF 41%\n- LHC: EF 50%\n- CMR: EF 43%", method: ["echo", "nuclear", "angiography", "mri"]}
 - {text: "LVEF was 25% on ventriculography and 35-40% on the transthoracic study three days afterwards.", method: ["angiography", "echo"]}
-- {text: "Cardiac MRI\nIndication: EF 35% on outside echo, assess viability.\nFindings: The LV is dilated. LVEF is 30%. Transmural scar in the LAD territory.", method: ["echo", "mri"], miss: "a value under Indication is read as hypothetical"}
+- {text: "Cardiac MRI\nIndication: EF 35% on outside echo, assess viability.\nFindings: The LV is dilated. LVEF is 30%. Transmural scar in the LAD territory.", method: ["echo", "mri"]}
 - {text: "ECHOCARDIOGRAPHY REPORT\nLVEF is 50%. Trace MR.\nComparison: the ejection fraction was 39% on a prior nuclear study.", method: ["echo", "nuclear"]}
 - {text: "Pt reports his EF was 20% at one point. Echo this admission shows EF 45%.", method: [null, "echo"]}
 - {text: "LVEF 54% (3D echo) vs 57% (cardiac CT).", method: ["echo", "ct"]}
