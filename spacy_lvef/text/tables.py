@@ -117,9 +117,10 @@ def _column_above(row: Row, column: int, header: Row) -> int | None:
     """By count where the counts agree, since proportional fonts and edits spoil the alignment."""
     missing = len(row.cells) - len(header.cells)
     if row.is_delimited and header.is_delimited:
-        share, rest = divmod(len(row.cells) - 1, len(header.cells) - 1)
+        stubs = int(not header.cells[0].text or len(row.cells) % len(header.cells) > 0)
+        share, rest = divmod(len(row.cells) - stubs, len(header.cells) - stubs)
         if row.is_header and share > 1 and not rest:  # one header spans several
-            return (column + share - 1) // share
+            return (column - stubs) // share + stubs
         return column - (missing == 1) if 0 <= column - (missing == 1) < len(header.cells) else None
     if (no_stub := _has_no_stub(header, row)) and column == 0 and not row.is_header:
         return None
