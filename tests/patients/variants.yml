@@ -333,10 +333,12 @@ a report whose header has other fields:
     studies: [[2024-05-09, 61%]]
   - notes: [[2024-06-12, "CARDIAC MRI\nPerformed 05/08/2024\nHistory: Echo yesterday showed EF 60%.\n\nFindings: LVEF 51%."]]
     studies: [[2024-05-07, 60%], [2024-05-08, 51%]]
-a second figure that is no later study:
+a second figure that is of no later study, or of no named one:
   - notes: [[2024-06-12, "Clinic\nPrevious EF was 30%. Echo today shows EF 45-50%.\n\nPlan\nLV function is now only mildly depressed."]]
     studies: [[null, 30%], [2024-06-12, 45-50%]]
   - notes: [[2024-06-12, "Clinic\nDobutamine echo 5/3/2024: EF 42% at rest and 51% at 20 mcg/kg/min."]]
     studies: [[2024-05-03, 42%]]
   - notes: [[2024-06-12, "ECHO\nStudy date 06/01/2024\n\nSummary: EF 59%, up from 41% on admission."]]
     studies: [[2024-06-01, 41%], [2024-06-01, 59%]]
+  - notes: [[2024-06-12, "Clinic\nHer LVEF was lower on the February echo and 61% before chemotherapy."]]
+    studies: [[null, 61%]]

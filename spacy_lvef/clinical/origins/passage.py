@@ -309,6 +309,8 @@ class Passage:
     def _reaches(self, told: Told, value: Value) -> bool:
         if value.start - told.end > REACH:
             return False
+        if value.start - told.end == 5 and self.text.startswith(" and ", told.end):
+            return False  # "about 40% on the February echo and 61% before"
         if told.end >= self.sentence:
             if told.end < self.last_value:
                 is_a_change = (
