@@ -12,7 +12,7 @@ from spacy_lvef.learning.bio import to_spans
 from spacy_lvef.learning.weights import NO_FEATURE, Slots
 from spacy_lvef.model.features import featurize
 from spacy_lvef.model.notes import LabelledNote
-from spacy_lvef.model.trainer import Settings, Trainer
+from spacy_lvef.model.trainer import Trainer, TrainerSettings
 from spacy_lvef.rules.reader import Reader
 
 from . import Spans, System
@@ -21,7 +21,7 @@ _BATCH = 200  # notes
 
 
 def train(notes: list[LabelledNote], model: Path) -> None:
-    settings, passages = Settings(), Reader()([note.text for note in notes])
+    settings, passages = TrainerSettings(), Reader()([note.text for note in notes])
     instances, _ = Trainer(LABELS, settings).prepare(passages, [note.offsets for note in notes])
     trainer = pycrfsuite.Trainer("pa", {"max_iterations": settings.passes, "epsilon": 0}, verbose=False)
     for instance in instances:
@@ -37,7 +37,7 @@ def read(model: Path) -> System:
         texts = iter(texts)
         while batch := list(islice(texts, _BATCH)):
             passages = reader(batch)
-            features = featurize(passages, Settings().groups).matrix()
+            features = featurize(passages, TrainerSettings().groups).matrix()
             tags = np.zeros(len(passages.tokens), np.intp)
             for first, stop in zip(*passages.token_ranges(), strict=True):
                 tags[first:stop] = tagger.tag(_attributes(features[:, first:stop]))

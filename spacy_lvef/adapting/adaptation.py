@@ -17,7 +17,7 @@ from ..model.fingerprints import fingerprints
 from ..model.masking import Masked, mask_notes
 from ..model.notes import LabelledNote
 from ..model.tagger import Tagger
-from ..model.trainer import Settings
+from ..model.trainer import TrainerSettings
 from .bundled import MAX_LOSS, bundled_notes, knowledge, loss
 from .calibrating import fit_calibration
 from .contest import PRIOR, UNCHANGED, UNION, Candidate, Contest, Outcome
@@ -127,7 +127,7 @@ def _adapt_spans(
     @cache
     def methods(with_bundled: bool) -> Methods:
         target = [*notes, *decoys.values(), *(bundled if with_bundled else ())]
-        return Methods((), target, Settings(seed=seed), replace(base, reader=reader))
+        return Methods((), target, TrainerSettings(seed=seed), replace(base, reader=reader))
 
     @cache
     def without(fold: int | None, with_bundled: bool) -> Methods:

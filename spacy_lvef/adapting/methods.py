@@ -10,7 +10,7 @@ from ..model.bundle import Model
 from ..model.features import PosTags
 from ..model.notes import LabelledNote
 from ..model.tagger import AnyTagger, Interpolation, Tagger
-from ..model.trainer import SOURCE, TARGET, Adaptation, Instance, Settings, Trainer
+from ..model.trainer import SOURCE, TARGET, Adaptation, Instance, Trainer, TrainerSettings
 from ..model.training import labels_of
 
 METHODS = {
@@ -37,13 +37,13 @@ class Methods:
         self,
         source: Sequence[LabelledNote],
         target: Sequence[LabelledNote],
-        settings: Settings | None = None,
+        settings: TrainerSettings | None = None,
         base: Model | None = None,
         pos: Callable[[list[str]], PosTags] | None = None,
         domain_weights: Mapping[str, float] | None = None,
     ) -> None:
         self.notes = {SOURCE: source, TARGET: target}
-        self.settings, self.base = settings or Settings(), base or Model()
+        self.settings, self.base = settings or TrainerSettings(), base or Model()
         self._pos, self._domain_weights = pos, domain_weights or {}
         self._chosen = set(range(len(target)))
         self._trained: dict[str, AnyTagger] = {"src_only": self.base.tagger} if self.base.tagger else {}

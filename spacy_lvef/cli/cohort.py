@@ -14,7 +14,7 @@ from ..io.index_dates import read_index
 from ..io.patient_rows import Cohort
 from ..io.writers.base import Writer
 from ..io.writers.patients import PatientWriter
-from ..patients.cohort import Window
+from ..patients.cohort import DayRange
 from . import options
 from .outputs import SHEETS, destination, format_option
 from .running import Run, reads_notes
@@ -66,7 +66,7 @@ def cohort(
         raise LvefError("--window counts days from each patient's own date. Give those with --index.")
     if index and output and output.exists() and index.exists() and output.samefile(index):
         raise LvefError(f"{output} is the --index file. Write the output elsewhere.")
-    days = Window() if window is None else _window(window)
+    days = DayRange() if window is None else _window(window)
     dates, index_name = read_index(index, run.date_order, run.patient_column) if index else (None, None)
 
     def writer_for(settings: Settings) -> Writer:
@@ -78,8 +78,8 @@ def cohort(
     run.write(writer_for, output, patient_and_date="required", index=index, patient_as_in=index_name)
 
 
-def _window(text: str) -> Window:
+def _window(text: str) -> DayRange:
     ends = re.fullmatch(r"\s*([+-]?\d+)\s*:\s*([+-]?\d+)\s*", text)
     if not ends or int(ends[1]) > int(ends[2]):
         raise LvefError("--window is the first and the last day from the index date, as in --window=-180:7.")
-    return Window(int(ends[1]), int(ends[2]))
+    return DayRange(int(ends[1]), int(ends[2]))

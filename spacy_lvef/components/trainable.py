@@ -19,7 +19,7 @@ from ..model.fingerprints import fingerprints
 from ..model.masking import Masked, Masker
 from ..model.notes import LabelledNote
 from ..model.tagger import AnyTagger, Tagger
-from ..model.trainer import TARGET, Adaptation, Instance, LabelledSpan, Settings, Trainer
+from ..model.trainer import TARGET, Adaptation, Instance, LabelledSpan, Trainer, TrainerSettings
 from ..model.training import labels_of
 from ..text.tokens import Indices
 from .base import LvefPipe, with_files
@@ -38,7 +38,7 @@ class TaggerPipe(LvefPipe):
     def __init__(self, nlp: Language, name: str, settings: TaggerSettings) -> None:
         groups = DEFAULT_GROUPS if settings.groups is None else tuple(settings.groups)
         learner = {field.name: getattr(settings, field.name) for field in fields(MiraSettings)}
-        self.settings, self.domain_weights = Settings(groups, **learner), settings.domain_weights
+        self.settings, self.domain_weights = TrainerSettings(groups, **learner), settings.domain_weights
         self.min_patients = settings.min_patients
         super().__init__(nlp, name, settings)
 

@@ -9,7 +9,7 @@ from ..clinical.findings import Finding
 from ..clinical.studies import Study
 from ..clinical.summary import Criteria, answer
 from ..patients.chart import Chart
-from ..patients.cohort import Window, closest, largest_fall, share_within
+from ..patients.cohort import DayRange, closest, largest_fall, share_within
 from ..patients.timeline import Dates, Point, dates_of, own_dates, point_of, points_of
 from .rows import VALUE, Row, Schema, prefixed, value_cells
 
@@ -73,7 +73,7 @@ class Cohort:
 
     criteria: Criteria = field(default_factory=Criteria)
     index: Mapping[str, Sequence[date]] | None = None
-    window: Window = field(default_factory=Window)
+    window: DayRange = field(default_factory=DayRange)
 
     @property
     def schema(self) -> Schema:

@@ -20,7 +20,7 @@ from ..text.windows import Cues
 from .features import check_groups
 from .migration import SHIPPED_STATUS, from_version_1
 from .status import StatusWeights
-from .tagger import SHIPPED_FLOOR, AnyTagger, Interpolation, Tagger
+from .tagger import AnyTagger, Interpolation, Tagger
 
 FORMAT_VERSION = 2
 FILE_NAME = "weights.npz"
@@ -153,7 +153,7 @@ def _store_status(status: StatusWeights, arrays: _Arrays) -> str | dict[str, Any
 def _restore_status(record: Any, arrays: _Arrays) -> StatusWeights | None:
     if record == SHIPPED_STATUS:
         return _shipped().status
-    weights, doubted = _restore_weights(record["weights"], arrays), frozenset(record.get("doubted", ()))
+    weights, doubted = _restore_weights(record["weights"], arrays), frozenset(record["doubted"])
     return StatusWeights(weights, frozenset(record["rules"]), doubted=doubted)
 
 
@@ -179,7 +179,7 @@ def _restore_tagger(record: dict[str, Any], arrays: _Arrays) -> AnyTagger:
         return Interpolation(source, target, record["alpha"])
     check_groups(record["groups"])
     earlier = tuple(_restore_tagger(part, arrays) for part in record["earlier"])
-    weights, floor = _restore_weights(record["weights"], arrays), float(record.get("floor", SHIPPED_FLOOR))
+    weights, floor = _restore_weights(record["weights"], arrays), float(record["floor"])
     return Tagger(
         tuple(record["labels"]), tuple(record["groups"]), weights, frozenset(record["rules"]), earlier, floor
     )

@@ -30,7 +30,7 @@ def from_version_1(header: dict[str, Any], arrays: Mapping[str, np.ndarray]) -> 
     status = header["status"]
     if status:
         is_copy = zlib.crc32(arrays[status["gains"]].tobytes()) == _COPIED_STATUS
-        status = SHIPPED_STATUS if is_copy else {"weights": status, "rules": _RULES.split()}
+        status = SHIPPED_STATUS if is_copy else {"weights": status, "rules": _RULES.split(), "doubted": []}
     cues = {
         name: own
         for name, own in header["cues"].items()

@@ -2,7 +2,10 @@
 
 import re
 from bisect import bisect_left
+from functools import cache
 
+from ..rules.openings import openings_of
+from ..text.search import Openings
 from .structure_features import hash_of
 
 _OPENING = 3000  # characters; what comes later is the episode itself
@@ -36,7 +39,6 @@ _PRESENT = {
     "later": ("later ", "follow-up", "discharge", "postoperative", "evolution"),
 }
 _WORDINGS = [(stage, wording) for stage, wordings in (_PAST | _PRESENT).items() for wording in wordings]
-# Each choice opens with a letter and ends with its group, so that `re` passes over most at once.
 _ANCHOR = re.compile(" (?:" + "|".join(f"{wording}()" for _, wording in _WORDINGS) + ")")
 _IN_EPISODE, _OPENS_EPISODE = {"illness", "examination", "tests", "later"}, {"illness", "examination"}
 STORY_FEATURES = 11
@@ -49,7 +51,7 @@ def story_features(text: str, offsets: list[int], answers: list[int]) -> list[li
     if not told:
         return rows
     opening = text[: min(told[-1] + _AHEAD, _OPENING)].lower()
-    anchors = list(_ANCHOR.finditer(opening.replace("\n", " ")))
+    anchors = _anchors(opening.replace("\n", " "))
     ends, stages = [m.end() for m in anchors], [_WORDINGS[(m.lastindex or 1) - 1][0] for m in anchors]
     for offset, answer in reversed(list(zip(told, answers, strict=False))):
         at = bisect_left(ends, offset + 1)
@@ -59,6 +61,19 @@ def story_features(text: str, offsets: list[int], answers: list[int]) -> list[li
             _features(stages[:at], stages[at : bisect_left(ends, offset + _AHEAD)], sentences, answer)
         )
     return rows[::-1]
+
+
+def _anchors(text: str) -> list[re.Match[str]]:
+    found: list[re.Match[str]] = []
+    for at, _ in _openings().find(text):
+        if at > (found[-1].end() if found else 0) and (anchor := _ANCHOR.match(text, at - 1)):
+            found.append(anchor)
+    return found
+
+
+@cache
+def _openings() -> Openings:
+    return Openings(list(openings_of("|".join(wording for _, wording in _WORDINGS))))
 
 
 def _features(before: list[str], after: list[str], sentences: int, answer: int) -> list[int]:

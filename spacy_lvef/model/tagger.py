@@ -16,7 +16,6 @@ from .features import PosTags, featurize
 
 # MIRA separates by a margin of about 1. Scores are multiplied by this before they are read as log odds.
 SHARPNESS = 4.0
-SHIPPED_FLOOR = 0.6
 _NEVER = -1e5
 
 

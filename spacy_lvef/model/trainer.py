@@ -29,7 +29,7 @@ LabelledSpan = tuple[int, int, str]  # start, end, label
 
 
 @dataclass(frozen=True)
-class Settings(MiraSettings):
+class TrainerSettings(MiraSettings):
     groups: tuple[str, ...] = DEFAULT_GROUPS
 
     def __post_init__(self) -> None:
@@ -57,7 +57,7 @@ class Instance(NamedTuple):
 
 class Trainer:
     def __init__(
-        self, labels: Sequence[str], settings: Settings, adaptation: Adaptation | None = None
+        self, labels: Sequence[str], settings: TrainerSettings, adaptation: Adaptation | None = None
     ) -> None:
         self.settings, self.adaptation = settings, adaptation or Adaptation()
         self.labels, self.groups, self.earlier = (

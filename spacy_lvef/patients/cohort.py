@@ -14,7 +14,7 @@ from .timeline import dates_of
 CARDIOTOXIC_FALL = 10.0
 
 
-class Window(NamedTuple):
+class DayRange(NamedTuple):
     """Days from a patient's index date, both ends included."""
 
     first: int = -180
@@ -31,7 +31,7 @@ class Fall(NamedTuple):
         return self.points >= CARDIOTOXIC_FALL and midpoint(self.nadir.value) < PRESERVED_FROM
 
 
-def closest(studies: Sequence[Study], index: date, window: Window) -> tuple[Study, int] | None:
+def closest(studies: Sequence[Study], index: date, window: DayRange) -> tuple[Study, int] | None:
     """The study nearest to the index date, and its days from it. Of two as near, the earlier."""
     days = ((study, dates_of(study).best) for study in studies)
     near = [(study, (day - index).days) for study, day in days if day]
@@ -43,7 +43,7 @@ def closest(studies: Sequence[Study], index: date, window: Window) -> tuple[Stud
     return min(reversed(inside), key=lambda pair: (abs(pair[1]), pair[1]), default=None)
 
 
-def share_within(study: Study, index: date, window: Window) -> float:
+def share_within(study: Study, index: date, window: DayRange) -> float:
     """Of the days that its date allows, so that "in 2018" is not taken for the week around July 1."""
     period = study.periods[0]
     if not is_known(period.first):  # it has only the day of its note

@@ -33,7 +33,7 @@ class Mark(NamedTuple):
     technique: str | None = None
 
 
-class Cues(dict[str, list[Offsets]]):
+class CuePlaces(dict[str, list[Offsets]]):
     """Where each cue stands in a passage, in order."""
 
     def last(self, means: str, start: int, end: int) -> Offsets | None:
@@ -82,7 +82,7 @@ class Wordings(dict[str, re.Pattern[str]]):
         self[means] = re.compile("|".join(sources))
         return self[means]
 
-    def scan(self, text: str, start: int, end: int, cues: Cues | None = None) -> list[Mark]:
+    def scan(self, text: str, start: int, end: int, cues: CuePlaces | None = None) -> list[Mark]:
         """The marks between two offsets. The cues there are added to `cues`."""
         marks, scanned, free = [], self._scanned, start
         for at, number in self._openings.find(text[start:end]):
@@ -117,7 +117,7 @@ class Wordings(dict[str, re.Pattern[str]]):
 
     def _of_heading(self, heading: str) -> frozenset[str]:
         """What a heading means."""
-        cues = Cues()
+        cues = CuePlaces()
         self.scan(heading.lower(), 0, len(heading), cues)
         return frozenset(cues)
 

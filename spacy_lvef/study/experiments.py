@@ -18,7 +18,7 @@ from ..errors import LvefError
 from ..labelled.metrics import count, predict, score
 from ..model.bundle import Model
 from ..model.features import PosTags
-from ..model.trainer import Settings
+from ..model.trainer import TrainerSettings
 from .corpora import Corpus
 from .evaluation import load_trained
 from .significance import errors
@@ -32,7 +32,7 @@ _MOST_WORKERS = 8
 class _Trial:
     section: str
     name: str
-    settings: Settings
+    settings: TrainerSettings
     sizes: tuple[int, ...]
     methods: tuple[str, ...] = tuple(METHODS)
 
@@ -101,7 +101,7 @@ def run_experiments(corpus: Corpus, models: Path, seeds: int) -> dict[str, Any]:
     return {"seeds": seeds, "settings": asdict(settings) | {"alpha": bench.alpha}, **sections}
 
 
-def _set_up(corpus: Corpus, models: Path) -> tuple[_Bench, Settings]:
+def _set_up(corpus: Corpus, models: Path) -> tuple[_Bench, TrainerSettings]:
     nlp = load_trained(models, "tgt_only")
     pipe = cast(TaggerPipe, nlp.get_pipe(PIPE_NAME))
     tags = {}
@@ -116,8 +116,8 @@ def _set_up(corpus: Corpus, models: Path) -> tuple[_Bench, Settings]:
     return _Bench(corpus, base, linint["alpha"], dict(union["domain_weights"]), tags), pipe.settings
 
 
-def _trials(corpus: Corpus, settings: Settings) -> list[_Trial]:
-    def without(group: str) -> Settings:
+def _trials(corpus: Corpus, settings: TrainerSettings) -> list[_Trial]:
+    def without(group: str) -> TrainerSettings:
         return replace(settings, groups=tuple(other for other in settings.groups if other != group))
 
     total = len(corpus.parts["notes_train"])

@@ -17,8 +17,8 @@ from ..model.bundle import SHIPPED, Model
 from ..model.fingerprints import fingerprints
 from ..model.notes import LabelledNote
 from ..model.status import StatusWeights
-from ..model.tagger import SHIPPED_FLOOR, Tagger
-from ..model.trainer import Settings, Trainer
+from ..model.tagger import Tagger
+from ..model.trainer import Trainer, TrainerSettings
 from ..model.training import fit_status, labels_of
 from ..rules.meanings import STATUSES
 from ..rules.reader import Reader
@@ -31,6 +31,7 @@ TRAINING_FOLDERS = ("echo_train", "notes_train", "extra_train", "whole_train", "
 STATUS_FOLDER = "status_train"
 _HELD_BACK = 3  # every third note
 _CAP = 0.004  # small steps keep one odd label from undoing many plain ones
+_FLOOR = 0.6  # the least certainty of a value that no rule supports
 _HISTORICAL_LEAD = 0.2  # chosen on development notes
 _WHOLE_DOCUMENT = 600  # characters, at least
 _PERCENTAGE = re.compile(r"(?<=\s)\S[^%]{0,70}\d ?%[^%]{0,50}(?=\s)")
@@ -66,7 +67,7 @@ def _leaning_to_the_past(status: StatusWeights) -> StatusWeights:
 
 def fit_tagger(notes: Sequence[LabelledNote], sentences: Sequence[str]) -> Tagger:
     """The rules are nearly always right on plain notes. Spliced ones show the tagger when to doubt them."""
-    reader, trainer = Reader(), Trainer(labels_of(notes), Settings(cap=_CAP))
+    reader, trainer = Reader(), Trainer(labels_of(notes), TrainerSettings(cap=_CAP))
     # One that opens with a figure may be a table's row, which says nothing of itself.
     own = [sentence for sentence in unlabelled_percentages(notes) if sentence[0].isalpha()]
     spliced = splice(notes, [*sentences, *sentences, *own])
@@ -74,7 +75,7 @@ def fit_tagger(notes: Sequence[LabelledNote], sentences: Sequence[str]) -> Tagge
     instances, _ = trainer.prepare(reader([note.text for note in varied]), [note.offsets for note in varied])
     far = list(_far_percentages(notes, reader))
     instances += trainer.prepare(Reader(cues=Cues())(far), [[]] * len(far))[0]
-    return replace(trainer.fit(instances), floor=SHIPPED_FLOOR)
+    return replace(trainer.fit(instances), floor=_FLOOR)
 
 
 def _far_percentages(notes: Sequence[LabelledNote], reader: Reader) -> Iterator[str]:

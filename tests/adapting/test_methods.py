@@ -7,11 +7,11 @@ from spacy_lvef.adapting.methods import METHODS, Methods
 from spacy_lvef.labelled.files import read_labelled
 from spacy_lvef.labelled.metrics import count, predict, score
 from spacy_lvef.model.bundle import Model
-from spacy_lvef.model.trainer import Settings
+from spacy_lvef.model.trainer import TrainerSettings
 
 CORPUS = Path(__file__).parents[2] / "assets" / "corpus"
 SOURCE, TARGET = (read_labelled(CORPUS / part)[::6] for part in ("echo_train", "notes_train"))
-QUICK = Settings(passes=3)
+QUICK = TrainerSettings(passes=3)
 
 
 def test_each_method_trains_its_own_model_that_reads_unseen_notes():

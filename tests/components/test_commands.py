@@ -13,7 +13,7 @@ from spacy_lvef.components.corpus import to_doc
 from spacy_lvef.components.pipeline import with_pos
 from spacy_lvef.labelled.formats.marks import from_marks, read_marked
 from spacy_lvef.model.features import DEFAULT_GROUPS
-from spacy_lvef.model.trainer import Settings, Trainer
+from spacy_lvef.model.trainer import Trainer, TrainerSettings
 
 SURNAME = "Zorblatsky"
 METHODS = ["src_only", "tgt_only", "union", "pred", "linint", "prior", "augment"]
@@ -81,7 +81,7 @@ def test_spacy_train_gives_the_learners_own_weights(root, paths, target, tmp_pat
         root / "configs/full_features.cfg", tmp_path, overrides={**paths, "components.lvef.min_patients": 1}
     )
     model = spacy.load(tmp_path / "model-best").get_pipe("lvef").model
-    trainer = Trainer(model.tagger.labels, Settings(DEFAULT_GROUPS))
+    trainer = Trainer(model.tagger.labels, TrainerSettings(DEFAULT_GROUPS))
     instances, _ = trainer.prepare(model.reader([n.text for n in target]), [n.offsets for n in target])
     assert (trainer.fit(instances).weights.gains == model.tagger.weights.gains).all()
 

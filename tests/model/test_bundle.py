@@ -14,7 +14,7 @@ from spacy_lvef.clinical.extractor import Extractor
 from spacy_lvef.labelled.formats.marks import from_marks
 from spacy_lvef.model.bundle import SHIPPED, Model
 from spacy_lvef.model.tagger import Interpolation
-from spacy_lvef.model.trainer import Adaptation, Settings, Trainer
+from spacy_lvef.model.trainer import Adaptation, Trainer, TrainerSettings
 from spacy_lvef.rules.reader import Reader
 from spacy_lvef.rules.rulebook import our_rules
 from spacy_lvef.rules.site import SiteRules
@@ -31,7 +31,7 @@ def small_model():
     reader = Reader(SiteRules.from_json({"terms.LVEF": ["pump score"]}))
 
     def fit(**adaptation):
-        trainer = Trainer(["LVEF", "QUANT"], Settings(), Adaptation(**adaptation))
+        trainer = Trainer(["LVEF", "QUANT"], TrainerSettings(), Adaptation(**adaptation))
         return trainer.fit(trainer.prepare(reader([n.text for n in NOTES]), [n.offsets for n in NOTES])[0])
 
     return Model(reader, Interpolation(fit(), fit(earlier=(fit(),))), None, (0, 0.5, 0, 0, 0, 1, 1))
@@ -44,7 +44,7 @@ def spans(model):
 
 def test_only_a_tagger_with_a_floor_drops_a_doubtful_value_that_no_rule_supports():
     reader, note = Reader(), from_marks("{E|EF} {N|30%}. Nothing to add. The gauge shows {N|45%}.")
-    trainer = Trainer(["LVEF", "QUANT"], Settings(margin=0, cap=0.001))  # narrow leads
+    trainer = Trainer(["LVEF", "QUANT"], TrainerSettings(margin=0, cap=0.001))  # narrow leads
     tagger = trainer.fit(trainer.prepare(reader([note.text]), [note.offsets])[0])
     for each, values in (
         (tagger, ["30%", "45%"]),

@@ -11,7 +11,7 @@ from spacy_lvef.labelled.formats.marks import from_marks, read_marked
 from spacy_lvef.learning.bio import legal_transitions
 from spacy_lvef.model.features import GROUPS, featurize
 from spacy_lvef.model.tagger import Interpolation
-from spacy_lvef.model.trainer import SOURCE, TARGET, Adaptation, Settings, Trainer
+from spacy_lvef.model.trainer import SOURCE, TARGET, Adaptation, Trainer, TrainerSettings
 from spacy_lvef.rules.reader import Reader
 from spacy_lvef.text.windows import Cues
 
@@ -22,7 +22,7 @@ PROBE = READER([note.text for note in ECHO[30:] + NOTES[30:]])
 
 
 def train(notes, labels=("LVEF", "LVSF", "QUANT", "QUAL"), domains=None, passes=3, **adaptation):
-    trainer = Trainer(labels, Settings(groups=("word",), passes=passes), Adaptation(**adaptation))
+    trainer = Trainer(labels, TrainerSettings(groups=("word",), passes=passes), Adaptation(**adaptation))
     spans = [[span for span in note.offsets if span[2] in labels] for note in notes]
     instances, _ = trainer.prepare(READER([note.text for note in notes]), spans, domains)
     return trainer.fit(instances)
@@ -66,7 +66,7 @@ def test_prior_with_no_passes_is_the_source_model(source):
 
 def test_augment_keeps_the_source_copy_from_target_text():
     notes = [from_marks("{E|EF} was {Q|splendid} today"), from_marks("{E|EF} was splendid today")]
-    trainer = Trainer(["LVEF", "QUAL"], Settings(passes=20), Adaptation(augment=True))
+    trainer = Trainer(["LVEF", "QUAL"], TrainerSettings(passes=20), Adaptation(augment=True))
     passages = READER([note.text for note in notes])
     trainer.fit(trainer.prepare(passages, [note.offsets for note in notes], [SOURCE, TARGET])[0])
     assert 3 in trainer.tagger(SOURCE).tag(passages).tags
@@ -103,6 +103,6 @@ def test_pos_features_without_a_tagger_are_an_error():
 
 def test_spans_outside_every_window_are_reported():
     note = from_marks("Squeeze is {N|35%}. " + "Nothing else of note. " * 20 + "{E|EF} as above.")
-    trainer = Trainer(["LVEF", "QUANT"], Settings())
+    trainer = Trainer(["LVEF", "QUANT"], TrainerSettings())
     assert trainer.prepare(READER([note.text]), [note.offsets])[1] == [(0, (11, 14, "QUANT"))]
     assert trainer.prepare(Reader(cues=Cues())([note.text]), [note.offsets])[1] == []

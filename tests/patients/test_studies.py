@@ -14,7 +14,7 @@ from spacy_lvef.clinical import grouping
 from spacy_lvef.io.charts import read_entry
 from spacy_lvef.io.patient_rows import AROUND_INDEX, COHORT, TIMELINE, Cohort, timeline_rows
 from spacy_lvef.patients.chart import Chart
-from spacy_lvef.patients.cohort import Window
+from spacy_lvef.patients.cohort import DayRange
 from spacy_lvef.study.charts import charts_of, read_records, rows_of, score
 from spacy_lvef.text.dates import has_year
 
@@ -125,9 +125,9 @@ def test_a_notes_or_a_patients_other_dates_settle_the_order_of_day_and_month():
 @pytest.mark.parametrize(
     ("text", "window", "found"),
     [
-        ("EF 30% in 2018.", Window(-7, 7), (None, None)),
-        ("EF 30% in 2018.", Window(-365, 30), ("30%", "may_be_outside_window")),
-        ("EF 30% in June 2018.", Window(-180, 7), ("30%", None)),
+        ("EF 30% in 2018.", DayRange(-7, 7), (None, None)),
+        ("EF 30% in 2018.", DayRange(-365, 30), ("30%", "may_be_outside_window")),
+        ("EF 30% in June 2018.", DayRange(-180, 7), ("30%", None)),
     ],
 )
 def test_a_vague_date_is_in_a_window_only_if_most_of_its_days_are(text, window, found):

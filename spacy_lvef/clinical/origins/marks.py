@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 from operator import attrgetter
 
-from ...rules.wordings import Cues, Mark, Offsets, Wordings
+from ...rules.wordings import CuePlaces, Mark, Offsets, Wordings
 from ...text.dates import has_year
 from ...text.relative_dates import is_counted
 from .told import DATES, REACH, Told, Value, needs_anchor
@@ -26,7 +26,7 @@ class Marks:
     def __init__(self, text: str, values: Sequence[Value], since: int, wordings: Wordings) -> None:
         self.text, self.values, self.wordings = text, values, wordings
         self.start = min(max(values[0].place.block[0], values[0].start - REACH, since), values[0].start)
-        self.cues, self.is_in_report = Cues(), since > 0
+        self.cues, self.is_in_report = CuePlaces(), since > 0
         self.counted_from: dict[int, tuple[Mark, ...]] = {}  # by the start of "a year later" or "June"
         self.marks = self._find_marks(self.start)
         if any(mark.means in DATES for mark in self.marks):

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import chain, islice
 from typing import NamedTuple
 
-from ...rules.wordings import Cues, Mark, Offsets, Wordings
+from ...rules.wordings import CuePlaces, Mark, Offsets, Wordings
 from ...text.dates import is_whole
 from .told import DATES, Told, needs_anchor
 
@@ -103,7 +103,7 @@ class Reports:
 
     def _unlabelled_date(self) -> Offsets | None:
         """The first whole date in a titled report's header that is not said to be of something else."""
-        text, cues = self.text, Cues()
+        text, cues = self.text, CuePlaces()
         last = min(self.values[0], _HEADER // 2)
         for mark in self.wordings.scan(text, 0, text.rfind("\n", 0, last) + 1, cues):
             line = text.rfind("\n", 0, mark.start) + 1

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...rules.meanings import Timing
-from ...rules.wordings import Cues, Mark, Offsets
+from ...rules.wordings import CuePlaces, Mark, Offsets
 from ...text.relative_dates import counts_back, is_counted
 from ...text.structure import Place
 
@@ -65,7 +65,7 @@ class Tie(NamedTuple):
     technique: Mark | None
     sentence: int  # where it starts
     since: int  # where the last number before it in its sentence ends, or else its sentence starts
-    cues: Cues  # of its passage
+    cues: CuePlaces  # of its passage
 
     def says(self, means: str, value: Value, reach: int) -> bool:
         """Whether a cue stands in the sentence, at most so many characters before the value."""

@@ -9,7 +9,7 @@ from ...clinical.extractor import Extractor
 from ...clinical.settings import DateOrder
 from ...clinical.summary import Criteria
 from ...errors import LvefError
-from ...patients.cohort import Window
+from ...patients.cohort import DayRange
 from ..charts import Batch, Charts
 from ..index_dates import IndexColumns, index_dates_of
 from ..layout import Layout
@@ -32,11 +32,11 @@ def cohort_asked(criteria: Criteria, has_index: bool, window: Sequence[int] | No
     """The caller fills in the index dates."""
     if not (0 <= criteria.least_rise <= 100 and criteria.least_interval >= 0):
         raise LvefError("least_rise is from 0 to 100 points, and least_interval is 0 days or more.")
-    match Window() if window is None else window:
+    match DayRange() if window is None else window:
         case _ if window is not None and not has_index:
             raise LvefError("window counts days from each patient's own date. Give those with index=.")
         case (int(first), int(last)) if first <= last:
-            return Cohort(criteria, {} if has_index else None, Window(first, last))
+            return Cohort(criteria, {} if has_index else None, DayRange(first, last))
     raise LvefError("window is the first and the last day from the index date, as in window=(-180, 7).")
 
 
