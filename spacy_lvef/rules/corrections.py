@@ -10,12 +10,13 @@ from .passages import Passages
 
 _FIGURES = re.compile(r"\d+")
 _LOOK_BACK = 40  # values
+_OPENING = 1000  # characters
 
 
 def find_retracted(
     passages: Passages, values: Indices, retracted: NDArray[np.bool_], corrections: NDArray[np.bool_]
 ) -> list[int]:
-    """The places in `values` of each earlier telling of a retracted number.
+    """The places in `values` of each other telling of a retracted number.
 
     A correction that names no wrong number retracts the last other figure in an earlier block or sentence.
     """
@@ -33,5 +34,15 @@ def find_retracted(
             others = [k for k in earlier if figures[k] != figures[i] and not corrections[k]]
             plain = [k for k in others if not passages.items.is_a("LIMIT", values[k])]
             wrong = figures[plain[-1]] if plain else []
-        found += [k for k in earlier if figures[k] == wrong and not corrections[k]]
+        told = [k for k in earlier if figures[k] == wrong]
+        if not told and retracted[i] and _is_in_opening_addendum(passages, values[i]):
+            later = range(i + 1, min(i + _LOOK_BACK, len(values)))
+            told = [k for k in later if notes[k] == notes[i] and figures[k] == wrong != []]
+        found += [k for k in told if not corrections[k]]
     return found
+
+
+def _is_in_opening_addendum(passages: Passages, value: int) -> bool:
+    """Radiology systems put an addendum above the report that it corrects."""
+    note, start, _ = passages.where(value)
+    return start < _OPENING and "addend" in passages.texts[note][:start].lower()

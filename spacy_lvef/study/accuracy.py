@@ -130,7 +130,8 @@ def main(
     page: Path = Path("docs/accuracy.md"),
     assets: Path = Path("assets"),
 ) -> None:
-    runs = {name: _Run.of(assets / "held_out" / f"{name}.jsonl") for name in ("whole_test", "ehr_style")}
+    sets = ("whole_test.jsonl", "traps", "ehr_style.jsonl")
+    runs = {Path(name).stem: _Run.of(assets / "held_out" / name) for name in sets}
     if real is None:
         print(*_tables(runs, assets / "charts" / "test").values(), sep="\n\n")
         return
