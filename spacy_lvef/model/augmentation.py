@@ -15,6 +15,8 @@ _SYNONYMS = (
     ("ef", "ejection fraction"),
 )
 _TWO_DIGITS = re.compile(r"(?<![\d.,])[1-7]\d(?!\d)")
+# Few notes have an LVEF under 10%, and many have another percentage that low.
+_VERY_LOW, _TO_ONE_DIGIT = re.compile(r"[12]\d ?(%|percent|-|to )"), 0.3
 
 
 def augment(notes: Sequence[LabelledNote], seed: int = 0) -> list[LabelledNote]:
@@ -30,6 +32,8 @@ def _reword(note: LabelledNote, chance: random.Random) -> LabelledNote:
         written = note.text[span["start"] : span["end"]]
         if names := next((names for names in _SYNONYMS if written.lower() in names), None):
             written = chance.choice(names)
+        elif span["label"] == "QUANT" and _VERY_LOW.match(written) and chance.random() < _TO_ONE_DIGIT:
+            written = str(chance.randint(5, 9)) + written[2:]
         elif span["label"] == "QUANT":
             written = _TWO_DIGITS.sub(lambda figure: str(max(int(figure[0]) + shift, 10)), written)
         text += note.text[done : span["start"]]

@@ -60,10 +60,17 @@ def tag_by_tagger(passages: Passages, tagger: AnyTagger, pos: PosTags | None) ->
 
 
 def _dropped_though_direct(passages: Passages, tags: Indices) -> list[int]:
-    """The untagged numbers that are a ticked option or a cell under the mention."""
-    ruling = passages.ruling
-    items = np.flatnonzero((ruling.labels == LABEL_CODES["QUANT"]) & _IS_DIRECT[ruling.routes // 4])
-    return [item for item in items.tolist() if not tags[passages.items.firsts[item]]]
+    """The untagged numbers that are a ticked option, a cell under the mention, or as plain as `LVEF: 9%`."""
+    ruling, items = passages.ruling, passages.items
+    is_number = ruling.labels == LABEL_CODES["QUANT"]
+    dropped = np.flatnonzero(is_number & (tags[items.firsts[:-1]] == 0)).tolist()
+    return [item for item in dropped if _IS_DIRECT[ruling.routes[item] // 4] or _is_stated(passages, item)]
+
+
+def _is_stated(passages: Passages, value: int) -> bool:
+    items, mention = passages.items, passages.ruling.mentions.get(value, -1)
+    is_next = value == mention + 1 or (value == mention + 2 and items.is_a("[COLON EQUALS]", value - 1))
+    return mention >= 0 and is_next and items.is_a("LEFT_EF", mention) and items.is_a("PLAIN_PERCENT", value)
 
 
 def _are_values(tagger: AnyTagger, labels: Indices) -> np.ndarray:

@@ -71,12 +71,19 @@ def test_a_worker_names_the_line_of_a_late_bad_row(cli, save):
     assert "notes.jsonl, line 6001: not valid JSON" in cli("extract notes.jsonl --workers 2 -o out.csv").error
 
 
+def heed_signals():
+    """A shell's background job inherits these as ignored."""
+    for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_DFL)
+
+
 @pytest.fixture
 def halfway(save, tmp_path):
     """A run with two workers that is waiting for more input, and an earlier output in its way."""
     save("out.jsonl", "earlier")
     arguments = [*COMMAND, "extract", "-o", "out.jsonl", "--workers", "2"]
-    with subprocess.Popen(arguments, cwd=tmp_path, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(arguments, cwd=tmp_path, preexec_fn=heed_signals, **pipes) as process:
         process.stdin.write("".join(json.dumps(record) + "\n" for record in notes(6000)).encode())
         process.stdin.flush()
         wait_for(lambda: len(workers_of(process.pid)) == 2)

@@ -57,3 +57,20 @@ def test_a_long_series_is_read_to_its_end(extractor):
     rows = "".join(f"  {year}-03-14    {20 + year % 30}%\n" for year in range(2001, 2021))
     (result,) = extractor([f"Serial LVEF:\n{rows}"])
     assert [m.low for m in result.measurements] == [20 + year % 30 for year in range(2001, 2021)]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "LVEF {}%.",
+        "EF {}%",
+        "LVEF: {} %",
+        "The ejection fraction was {} percent.",
+        "CHF (EF {}%)",
+        "HFrEF ({}%)",
+    ],
+)
+def test_a_plain_statement_is_read_whatever_its_number(extractor, form):
+    numbers = range(5, 90)
+    results = extractor([form.format(number) for number in numbers])
+    assert [result.summary.lowest and result.summary.lowest.low for result in results] == list(numbers)
