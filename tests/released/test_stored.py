@@ -68,7 +68,5 @@ def test_a_labelled_file_opens_whole():
 def test_a_sample_keeps_its_spans_patients_and_weights():
     path = RELEASES / "0.2.0/sample.jsonl"
     for note, then in zip(read_labelled(path), srsly.read_jsonl(path), strict=True):
-        assert holds(
-            {"text": note.text, "spans": note.spans, "meta": note.meta},
-            {k: then[k] for k in ("text", "spans", "meta")},
-        )
+        assert (note.text, note.meta) == (then["text"], then["meta"])
+        assert holds(note.spans, [{k: v for k, v in span.items() if v is not None} for span in then["spans"]])
