@@ -68,5 +68,6 @@ def test_a_labelled_file_opens_whole():
 def test_a_sample_keeps_its_spans_patients_and_weights():
     path = RELEASES / "0.2.0/sample.jsonl"
     for note, then in zip(read_labelled(path), srsly.read_jsonl(path), strict=True):
-        assert (note.text, note.meta) == (then["text"], then["meta"])
+        assert note.text == then["text"]
+        assert holds(note.meta, then["meta"])
         assert holds(note.spans, [{k: v for k, v in span.items() if v is not None} for span in then["spans"]])

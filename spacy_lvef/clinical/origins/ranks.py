@@ -12,17 +12,22 @@ _BEFORE, _AFTER = 150, 28  # characters of a value's sentence that are read
 _LONGEST_STAGE = 32  # characters in a heading such as "Peak stress"
 _HEADER = 300  # characters around a report's title in which it says that it is preliminary
 _UNDER = re.compile(r" (?:(?:immediately )?after|following|under|(?:at|on|with) \d+) ?")
+_ONE_TEST = 2000  # characters on each side of a value that may be of its test
 _STAGES, _READS = ("at_rest", "with_stress"), ("preliminary", "correction")
 
 
 def rank_of(text: str, value: Value, tie: Tie, told: Told | None, wordings: Wordings) -> Rank:
     """`text` is the note in lower case."""
     stage = stage_of(text, value, tie, wordings)
+    if stage == "with_stress" and not wordings["stress_test"].search(text, *_around(value)):
+        stage = None
     if stage == "with_stress" or (stage is None and value.timing is Timing.UNDER_STRESS):
         return Rank.UNDER_STRESS
     if read := _nearest(_READS, text, value, tie, wordings):
         is_corrected = read == "preliminary" or tie.is_apart  # "revised from 45%"
         return Rank.PRELIMINARY if is_corrected else Rank.CORRECTION
+    if value.is_number and wordings["corrects_after"].match(text, value.end):
+        return Rank.CORRECTION
     if (addendum := tie.cues.last("addendum", 0, value.start)) and tie.cues.last(
         "preliminary", addendum[0], value.start
     ):
@@ -44,6 +49,10 @@ def rank_of(text: str, value: Value, tie: Tie, told: Told | None, wordings: Word
         if heading.reach >= Reach.BLOCK:
             break
     return Rank.TEXT
+
+
+def _around(value: Value) -> tuple[int, int]:
+    return max(value.start - _ONE_TEST, 0), value.end + _ONE_TEST
 
 
 def stage_of(text: str, value: Value, tie: Tie, wordings: Wordings) -> str | None:
