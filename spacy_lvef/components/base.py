@@ -20,6 +20,7 @@ from ..model.bundle import FILE_NAME, Model
 from ..model.features import PosTags
 from ..rules.meanings import MENTION_LABELS, VALUE_LABELS
 from ..rules.site import SiteRules
+from ..text.batches import batches
 from .annotations import SPANS_KEY, annotate
 from .reading import ReaderSettings
 from .scorer import score_spans
@@ -72,7 +73,7 @@ class LvefPipe(Pipe):
         return doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        for docs in _batches(stream, batch_size):
+        for docs in batches(stream, len, _BATCH_TOKENS, batch_size):
             try:
                 self.set_annotations(docs, self.predict(docs))
             except Exception as error:
@@ -134,19 +135,6 @@ class RulerPipe(LvefPipe):
 
     def use(self, model: Model) -> None:
         super().use(Model(model.reader))
-
-
-def _batches(stream: Iterable[Doc], most_docs: int) -> Iterator[list[Doc]]:
-    batch: list[Doc] = []
-    tokens = 0
-    for doc in stream:
-        batch.append(doc)
-        tokens += len(doc)
-        if len(batch) >= most_docs or tokens >= _BATCH_TOKENS:
-            yield batch
-            batch, tokens = [], 0
-    if batch:
-        yield batch
 
 
 def with_files(model: Model, files: dict[str, str]) -> Model:

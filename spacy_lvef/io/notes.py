@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ..clinical.extractor import BATCH_CHARACTERS, BATCH_NOTES, MAX_NOTE_LENGTH
+from ..text.batches import batches
 from .cells import any_missing, fault_of, is_missing
 from .column_names import is_mrn
 from .dates import has_own_day
@@ -125,12 +126,4 @@ def gather(
 
 def in_batches(items: Iterable[Any], length: Callable[[Any], int]) -> Iterator[list[Any]]:
     """Group items into batches of the size at which the engine is fastest."""
-    batch, size = [], 0
-    for item in items:
-        batch.append(item)
-        size += length(item)
-        if size >= BATCH_CHARACTERS or len(batch) >= BATCH_NOTES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+    return batches(items, length, BATCH_CHARACTERS, BATCH_NOTES)
