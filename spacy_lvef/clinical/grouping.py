@@ -6,7 +6,7 @@ quote is matched with all that the chart knows.
 """
 
 from bisect import bisect, insort
-from collections.abc import Iterable
+from collections.abc import Sequence
 from operator import attrgetter
 from typing import Any
 
@@ -22,8 +22,10 @@ _WIDTHS = (3, 15, 70, 200)  # days. Dates of about the same width stay as told.
 _when = attrgetter("moment")
 
 
-def find_studies(findings: Iterable[Finding]) -> list[Study]:
+def find_studies(findings: Sequence[Finding]) -> list[Study]:
     """The studies, oldest first. The order in which the findings come changes nothing."""
+    if len(findings) == 1:  # as in most notes
+        return [Study.of(findings[0])]
     chart = _Chart()
     originals: dict[bytes, Finding] = {}
     copies, first_told = [], []
@@ -75,8 +77,9 @@ class _Chart:
             if (fits := fit(finding, other, other is standing)) and (best_fit is None or fits >= best_fit):
                 study, best_fit = other, fits
         if study is None:
-            study = Study.founded_by(finding)
+            study = Study.of(finding)
             insort(self.studies, study, key=_when)
             insort(same_level, study, key=_when)
-        study.add(finding)
+        else:
+            study.add(finding)
         return study

@@ -24,8 +24,10 @@ class Study:
     moment: float = 0.0  # its place in time, as `Note.moment`
 
     @classmethod
-    def founded_by(cls, finding: Finding) -> "Study":
-        return cls(finding, finding, finding.periods, finding.value.method, moment=finding.moment)
+    def of(cls, finding: Finding) -> "Study":
+        study = cls(finding, finding, finding.periods, finding.value.method, moment=finding.moment)
+        study.add(finding)
+        return study
 
     @property
     def technique(self) -> str | None:

@@ -68,7 +68,7 @@ def dates_of(study: Study) -> Dates:
 
 def own_dates(finding: Finding) -> Dates:
     """What one quote says of its study's date, whatever the rest of the chart knows."""
-    return dates_of(Study.founded_by(finding))
+    return dates_of(Study.of(finding))
 
 
 def _date(day: int) -> date | None:

@@ -52,6 +52,7 @@ class Rule:
     unless: str = ""
     # ... or, for a value's study, by a regular expression over the text
     wording: str = ""
+    ending: str = ""
 
     # What it means
     kind: str = ""

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,10 +13,11 @@ from .rule import Rule
 from .rulebook import Rulebook
 
 # Of the marks that start at one place, the first rule's is taken. Cues may overlap them and each other.
-_MARKS = ("relative", "date", "method", "technique", "study", "stop")
-_CUES = """addendum another_event at_rest background baseline compared_with conclusion contrast correction
-diagnosis_name introduction just_done leaves_date measurements moves_on new_subject news not_its_own
-preliminary replaced reports_part reports_section set_apart stay with_stress"""
+_MARKS = ["relative", "date", "method", "technique", "study", "stop"]
+_CUES = """addendum at_rest background baseline compared_with contrast correction diagnosis_name introduction
+just_done leaves_date moves_on new_subject news not_its_own preliminary replaced set_apart with_stress"""
+_CUES_OF_HEADINGS = "conclusion measurements reports_part reports_section stay"
+_AROUND_ENDING = 40  # characters
 _PART = re.compile(r"(?<!\(\?)<([A-Z_]+)>")
 _CACHED = 4096
 
@@ -48,9 +49,10 @@ class CuePlaces(dict[str, list[Offsets]]):
 
 
 class _Compiled(NamedTuple):
-    match: Callable[[str, int, int], re.Match[str] | None]
+    regex: re.Pattern[str]
     is_mark: bool
     meaning: tuple[str, str | None, str | None]
+    ending: re.Pattern[str] | None
 
 
 class Wordings(dict[str, re.Pattern[str]]):
@@ -58,18 +60,12 @@ class Wordings(dict[str, re.Pattern[str]]):
 
     def __init__(self, book: Rulebook) -> None:
         self._parts = book.parts
-        self._rules = [(rule, self._source(rule)) for rule in book.of("studies")]
-        self._scanned: list[_Compiled] = []
-        openings: list[str] = []
-        for rule, source in self._rules:
-            if rule.means in _MARKS or rule.means in _CUES.split():
-                meaning = rule.means, rule.method or None, rule.technique or None
-                compiled = _Compiled(_compile(rule, source).match, rule.means in _MARKS, meaning)
-                if "" in (own := openings_of(source)):
-                    raise rule.fault("its wording must open with letters, a digit or a sign that it names")
-                openings += own
-                self._scanned += [compiled] * len(own)
-        self._openings = Openings(openings)
+        self._rules = [
+            (rule, self._source(f"(?:{rule.wording}) {rule.ending}" if rule.ending else rule.wording))
+            for rule in book.of("studies")
+        ]
+        self._in_passages = self._scanner(_MARKS + _CUES.split())
+        self._in_headings = self._scanner(_CUES.split() + _CUES_OF_HEADINGS.split())
         self._dated = [
             (rule, _compile(rule, source)) for rule, source in self._rules if rule.means == "dated"
         ]
@@ -82,18 +78,42 @@ class Wordings(dict[str, re.Pattern[str]]):
         self[means] = re.compile("|".join(sources))
         return self[means]
 
+    def _scanner(self, meanings: list[str]) -> tuple[Openings, list[_Compiled]]:
+        """The openings of the rules with these meanings, and each opening's rule."""
+        openings: list[str] = []
+        rules: list[_Compiled] = []
+        for rule, source in self._rules:
+            if rule.means in meanings:
+                meaning = rule.means, rule.method or None, rule.technique or None
+                ending = _compile(rule, self._source(rule.ending)) if rule.ending else None
+                regex = _compile(rule, rf"(?<![a-z0-9]){source}" if ending else source)
+                if "" in (own := openings_of((ending or regex).pattern)):
+                    raise rule.fault("its wording must open with letters, a digit or a sign that it names")
+                openings += own
+                rules += [_Compiled(regex, rule.means in _MARKS, meaning, ending)] * len(own)
+        return Openings(openings), rules
+
     def scan(self, text: str, start: int, end: int, cues: CuePlaces | None = None) -> list[Mark]:
         """The marks between two offsets. The cues there are added to `cues`."""
-        marks, scanned, free = [], self._scanned, start
-        for at, number in self._openings.find(text[start:end]):
+        marks: list[Mark] = []
+        free, (openings, rules) = start, self._in_passages
+        for at, number in openings.find(text[start:end]):
             at += start
-            match, is_mark, meaning = scanned[number]
+            regex, is_mark, meaning, ending = rules[number]
             if not is_mark:
-                if cues is not None and (found := match(text, at, end)):
+                if cues is not None and (found := regex.match(text, at, end)):
                     cues.setdefault(meaning[0], []).append(found.span())
-            elif at >= free and (found := match(text, at, end)):
+            elif at >= free and (found := (ending or regex).match(text, at, end)):
+                if ending:
+                    near = regex.finditer(
+                        text, max(at - _AROUND_ENDING, start), min(at + _AROUND_ENDING, end)
+                    )
+                    if not (whole := next((whole for whole in near if whole.end() == found.end()), None)):
+                        continue
+                    at = whole.start()
+                    del marks[bisect_left(marks, (at,)) :]  # "6/12 ago" begins as a date does
                 free = found.end()
-                if self._holds(meaning[0], text, at, free):
+                if meaning[0] == "stop" or self._holds(meaning[0], text, at, free):
                     marks.append(Mark(at, free, *meaning))
         return marks
 
@@ -117,12 +137,14 @@ class Wordings(dict[str, re.Pattern[str]]):
 
     def _of_heading(self, heading: str) -> frozenset[str]:
         """What a heading means."""
-        cues = CuePlaces()
-        self.scan(heading.lower(), 0, len(heading), cues)
-        return frozenset(cues)
+        text, (openings, rules) = heading.lower(), self._in_headings
+        return frozenset(
+            rules[number].meaning[0]
+            for at, number in openings.find(text)
+            if rules[number].regex.match(text, at)
+        )
 
-    def _source(self, rule: Rule) -> str:
-        source = rule.wording
+    def _source(self, source: str) -> str:
         while _PART.search(source):
             source = _PART.sub(lambda part: self._parts[f"study:{part[1]}"][1], source)
         return re.sub(r"\n\s*", "", source).replace(" ?", r"\s?").replace(" ", r"(?:\s{1,12}+)")

@@ -141,7 +141,9 @@ class Passage:
             return told.end > self.sentence or "date" in words or is_under_it
         is_close = told.end > self.sentence and date.start - told.end < NEAR
         has_clause = len(self.text[told.end : date.start].partition(",")[2]) >= 12 if is_close else True
-        return not (has_clause or told.date or self._says("another_event", told.end, date.start))
+        return not (
+            has_clause or told.date or self.wordings["another_event"].search(self.text, told.end, date.start)
+        )
 
     def _is_of_value(self, date: Mark, following: Mark) -> bool:
         """Whether a date with no study's name is still the next value's."""
