@@ -4,6 +4,8 @@ import binascii
 import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from functools import lru_cache
+from itertools import starmap
 from typing import Any
 
 from dateutil.parser import isoparse
@@ -127,16 +129,17 @@ def _patient(resource: dict[str, Any]) -> str | None:
 
 def _text(attachments: list[dict[str, Any]], resource: dict[str, Any]) -> str | None:
     """The whole report where there is one, with its conclusion."""
-    forms: dict[str, dict[str, str]] = {}
+    forms: dict[str, list[tuple[str, str | None]]] = {}
+    conclusion = resource.get("conclusion")
     for one in attachments:
-        if one.get("data"):
-            content_type = one.get("contentType", "text/plain")
-            forms.setdefault(content_type.partition(";")[0].strip().lower(), {})[one["data"]] = content_type
+        if data := one.get("data"):
+            form, charset = _content_type(one.get("contentType", "text/plain"))
+            forms.setdefault(form, []).append((data, charset))
     for wanted in _TYPES:
-        if wanted in forms:
-            report = "\n".join(_decode(*form) for form in forms[wanted].items())
-            return with_sections(report, [("Conclusion", resource.get("conclusion"))])
-    if conclusion := resource.get("conclusion"):
+        if parts := forms.get(wanted):
+            report = "\n".join(starmap(_decode, dict(parts).items())) if parts[1:] else _decode(*parts[0])
+            return with_sections(report, [("Conclusion", conclusion)]) if conclusion else report
+    if conclusion:
         return conclusion
     if forms:
         raise LvefError(NOT_TEXT)
@@ -145,10 +148,17 @@ def _text(attachments: list[dict[str, Any]], resource: dict[str, Any]) -> str | 
     return resource.get("text", {}).get("div") if resource["resourceType"] == "DiagnosticReport" else None
 
 
-def _decode(data: str, content_type: str) -> str:
+@lru_cache(maxsize=64)
+def _content_type(stated: str) -> tuple[str, str | None]:
+    """The type alone, and any charset other than UTF-8."""
+    charset = _CHARSET.search(stated)
+    form = stated.partition(";")[0].strip().lower()
+    return form, charset[1] if charset and charset[1].lower() != "utf-8" else None
+
+
+def _decode(data: str, charset: str | None) -> str:
     try:
         stored = binascii.a2b_base64("".join(data.split()) if "\n" in data else data, strict_mode=True)
-        charset = _CHARSET.search(content_type)
-        return stored.decode(charset[1]) if charset and charset[1].lower() != "utf-8" else decoded(stored)
+        return stored.decode(charset) if charset else decoded(stored)
     except (LookupError, ValueError):
         raise LvefError("the attachment is not valid base64, or not in its charset") from None

@@ -22,6 +22,7 @@ from ..notes import BadRow, Chunk, Notes, Parsed, gather
 from .source import LONGEST_ROW, WINDOWS_1252, Source, decoded
 
 _FIRST_BYTES = 1 << 18  # these give the names of the fields, and the length of a line
+_PARSED_AT_ONCE = 1 << 16  # bytes; their objects stay in the processor's cache, and die young
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -65,7 +66,7 @@ class _Lines:
 
 def read(source: Source) -> Iterator[Chunk]:
     columns = source.options.columns
-    for data, first, offset in _blocks(source):
+    for data, first, offset in _blocks(source, BATCH_CHARACTERS):
         found: list[tuple[int, Any]] = [(first, TOO_LONG)]
         if data is not None and source.layout is None:
             found = list(parse_lines(data, first))
@@ -81,7 +82,7 @@ def read(source: Source) -> Iterator[Chunk]:
 
 def records(source: Source) -> Iterator[tuple[int, dict[str, Any] | str]]:
     """Each line's number, and its object or what is wrong with it."""
-    for data, first, _ in _blocks(source):
+    for data, first, _ in _blocks(source, _PARSED_AT_ONCE):
         try:
             found = [TOO_LONG] if data is None else list(map(orjson.loads, io.BytesIO(data)))
         except orjson.JSONDecodeError:
@@ -96,7 +97,7 @@ def _is_as_stored(source: Source) -> bool:
     return source.codec[1] == WINDOWS_1252
 
 
-def _blocks(source: Source) -> Iterator[tuple[bytes | None, int, int]]:
+def _blocks(source: Source, most_bytes: int) -> Iterator[tuple[bytes | None, int, int]]:
     """Whole lines, with the number and the offset of the first. None stands for a line that is too long."""
     text, first, offset, size = source.text(), 1, 0, _FIRST_BYTES
     stream: Any = source.stream if _is_as_stored(source) else text
@@ -111,7 +112,7 @@ def _blocks(source: Source) -> Iterator[tuple[bytes | None, int, int]]:
             yield whole, first, offset
         lines = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
         first, offset = first + lines, offset + len(data)
-        size = min(BATCH_CHARACTERS, BATCH_NOTES * len(data) // max(lines, 1))
+        size = min(most_bytes, BATCH_NOTES * len(data) // max(lines, 1))
         if is_cut:
             yield None, first, offset
             first, offset = first + 1, offset + len(end)

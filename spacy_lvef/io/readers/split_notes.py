@@ -6,39 +6,54 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, repeat
-from operator import itemgetter
-from typing import Any, NamedTuple, cast
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 from ...errors import LvefError
 from ..cells import as_identifier
 from ..column_names import name_key
 from ..layout import Layout
-from ..notes import IN_ERROR, Notes, Parsed, Part, in_batches
+from ..notes import IN_ERROR, Notes, Parsed, in_batches
 from ..parts import join_rows
 
 _EARLIER = ("row", "of a note's earlier versions or copies")
+_GROUP = 16  # rows; even of the longest notes, so many fit in a BLOB
+_JOINED_BY = attrgetter("version", "line", "text")
 
 
 class _Row(NamedTuple):
+    """Held as a plain tuple, which is pickled several times faster. From `version` on, it is a `Part`."""
+
+    number: int
     table: int
     where: str
     id: Any
     text: Any
     patient: Any
     date: Any
-    part: Part
-    kept: list[Any]
+    kept: tuple[Any, ...]
+    version: Any
+    line: Any
+    in_error: bool
+    scope: str
+    is_replaced: bool
 
 
 class SplitNotes:
-    """Holds rows in SQLite's own temporary file, which is private and goes with the process."""
+    """Holds rows in SQLite's own temporary file, which is private and goes with the process.
+
+    The rows that open a note are read back in the order that they came in, so they are held in groups.
+    """
 
     def __init__(self) -> None:
         self._database = sqlite3.connect("")
         self._database.executescript(
             """PRAGMA page_size = 32768; PRAGMA cache_size = -32768; PRAGMA journal_mode = OFF;
-            CREATE TABLE row (note BLOB, cells BLOB); CREATE INDEX by_note ON row (note);"""
+            CREATE TABLE note (key TEXT PRIMARY KEY, first INTEGER) WITHOUT ROWID;
+            CREATE TABLE first_rows (cells BLOB);
+            CREATE TABLE later_row (first INTEGER, cells BLOB); CREATE INDEX by_note ON later_row (first);"""
         )
+        self._count = 0
         self._tables: list[tuple[Layout, list[Any] | None, str]] = []
         self._left_out: Counter[tuple[str, str]] = Counter()
 
@@ -51,33 +66,43 @@ class SplitNotes:
             raise LvefError(f"{notes.bad[0].message}. The note that it is part of can't be put together.")
         if (table := (layout, notes.arrow_types, notes.patient_column)) not in self._tables:
             self._tables.append(table)
-        columns = (
-            notes.ids,
-            notes.texts,
-            notes.patients or repeat(None),
-            notes.dates or repeat(None),
-            notes.parts or (),
+        numbers = range(self._count, self._count + len(notes.ids))
+        self._count, patients, parts = numbers.stop, notes.patients or repeat(None), notes.parts or ()
+        rows = zip(
+            numbers,
+            repeat(self._tables.index(table)),
+            map(notes.where, range(len(numbers))),
+            *(notes.ids, notes.texts, patients, notes.dates or repeat(None)),
+            zip(*notes.kept, strict=True) if notes.kept else repeat(()),
+            *zip(*parts, strict=True),
         )
-        kept = zip(*notes.kept, strict=True) if notes.kept else repeat(())
-        rows = zip(repeat(self._tables.index(table)), map(notes.where, range(len(notes.ids))), *columns, kept)
         # An order's id may be a note's too, and two patients' notes may have one id.
         kind = name_key(layout.name(layout.id))
-        self._database.executemany(
-            "INSERT INTO row VALUES (?, ?)",
-            (
-                (
-                    f"{as_identifier(row[2])}\0{as_identifier(row[4])}\0{kind}\0{row[6].scope}",
-                    pickle.dumps(row),
-                )
-                for row in rows
-            ),
-        )
+        keys = [
+            f"{as_identifier(note)}\0{as_identifier(patient)}\0{kind}\0{part.scope}"
+            for note, patient, part in zip(notes.ids, patients, parts, strict=False)
+        ]
+        self._store(list(rows), keys, numbers)
         notes.drop([True] * len(notes.ids))
         return notes
 
+    def _store(self, rows: list[tuple[Any, ...]], keys: list[str], numbers: range) -> None:
+        run, run_many = self._database.execute, self._database.executemany
+        first_of = dict(zip(reversed(keys), reversed(numbers), strict=True))
+        if run_many("INSERT OR IGNORE INTO note VALUES (?, ?)", first_of.items()).rowcount < len(first_of):
+            first_of = {
+                key: run("SELECT first FROM note WHERE key = ?", [key]).fetchone()[0] for key in first_of
+            }
+        placed = list(zip(map(first_of.get, keys), rows, strict=True))
+        firsts = [row for first, row in placed if first == row[0]]
+        groups = (firsts[start : start + _GROUP] for start in range(0, len(firsts), _GROUP))
+        run_many("INSERT INTO first_rows VALUES (?)", zip(map(pickle.dumps, groups)))
+        later = ((first, pickle.dumps(row)) for first, row in placed if first != row[0])
+        run_many("INSERT INTO later_row VALUES (?, ?)", later)
+
     def chunks(self) -> Iterator[Parsed]:
         """Whole notes, in the order of their first rows."""
-        for _, of_one_table in groupby(self._joined(), itemgetter(0)):
+        for _, of_one_table in groupby(self._joined(), attrgetter("table")):
             for batch in in_batches(of_one_table, lambda row: len(str(row.text))):
                 yield Parsed([self._notes(batch)])
         if self._left_out:
@@ -85,32 +110,42 @@ class SplitNotes:
             last.left_out = +self._left_out
             yield Parsed([last])
 
+    def _by_note(self) -> Iterator[list[_Row]]:
+        later = self._database.execute("SELECT first, cells FROM later_row ORDER BY first, rowid")
+        waiting = later.fetchone()
+        for (cells,) in self._database.execute("SELECT cells FROM first_rows ORDER BY rowid"):
+            for first in map(_Row._make, pickle.loads(cells)):
+                rows = [first]
+                while waiting and waiting[0] == first.number:
+                    rows.append(_Row._make(pickle.loads(waiting[1])))
+                    waiting = later.fetchone()
+                yield rows
+
     def _joined(self) -> Iterator[_Row]:
-        # Only the rows' numbers are sorted, so that the notes are written to disk once.
-        self._database.execute(
-            """CREATE TABLE turn AS SELECT min(rowid) OVER (PARTITION BY note) AS first, rowid AS own
-            FROM row ORDER BY first, own"""
-        )
-        in_turn = "SELECT first, cells FROM turn CROSS JOIN row ON row.rowid = own ORDER BY turn.rowid"
-        for _, found in groupby(self._database.execute(in_turn), itemgetter(0)):
-            rows = [_Row(*pickle.loads(cells)) for _, cells in found]
-            layout = self._tables[rows[0].table][0]
-            versions, lines, *_ = zip(*(row.part for row in rows), strict=True)
-            try:
-                used, text = join_rows(layout, versions, lines, [row.text for row in rows])
-            except LvefError as error:
-                raise LvefError(f"{rows[0].where}: {error}.") from None
-            self._left_out[_EARLIER] += len(rows) - len(used)
-            if rows[used[0]].part.is_replaced:
+        for rows in self._by_note():
+            row, layout = rows[0], self._tables[rows[0].table][0]
+            if len(rows) > 1 or layout.line is not None or not row.text:
+                row = self._join(rows, layout)
+            if row.is_replaced:
                 continue
-            if any(rows[index].part.in_error for index in used):
+            if row.in_error:
                 self._left_out[IN_ERROR] += 1
             else:
-                yield rows[used[0]]._replace(text=text)
+                yield row
+
+    def _join(self, rows: list[_Row], layout: Layout) -> _Row:
+        try:
+            used, text = join_rows(layout, *zip(*map(_JOINED_BY, rows), strict=True))
+        except LvefError as error:
+            raise LvefError(f"{rows[0].where}: {error}.") from None
+        self._left_out[_EARLIER] += len(rows) - len(used)
+        return rows[used[0]]._replace(text=text, in_error=any(rows[index].in_error for index in used))
 
     def _notes(self, rows: list[_Row]) -> Notes:
         layout, arrow_types, patient_column = self._tables[rows[0].table if rows else 0]
-        places, ids, texts, patients, dates = ([cast(Any, row[at]) for row in rows] for at in range(1, 6))
+        places, ids, texts, patients, dates = (
+            list(map(attrgetter(name), rows)) for name in ("where", "id", "text", "patient", "date")
+        )
         kept = [
             list(texts) if position == layout.text else [row.kept[at] for row in rows]
             for at, position in enumerate(layout.kept)
