@@ -48,7 +48,7 @@ class Measurement(Span):
         return Measurement, _measurement_parts(self)  # several times faster than a dataclass's own way
 
     def to_json(self) -> dict[str, Any]:
-        record = {name: getattr(self, name) for name in _MEASUREMENT_FIELDS}
+        record = dict(zip(_MEASUREMENT_FIELDS, _measurement_parts(self), strict=True))
         record["mention"] = self.mention and self.mention.to_json()
         return record
 

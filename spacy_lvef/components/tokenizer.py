@@ -17,7 +17,7 @@ from spacy.vocab import Vocab
 
 _TOKEN = re.compile(
     r"""(
-    [^\W\d_]++                                      # letters
+    [a-zA-Z]++ (?![^\0-\x7f]) | [^\W\d_]++          # letters; plain ones are told faster
     | (?:(?<![\w.%)])\.)? \d+ (?:[.,]\d+)*          # 35, 0.45, 42,5, .45
     | \s+
     | -+>* | \.+ | _+ | =+ | \*+ | ~+ | \#+ | >+    # a ruled line, an arrow
@@ -26,20 +26,40 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_MOST_WORDS = 1 << 16
 _texts: WeakKeyDictionary[Doc, str] = WeakKeyDictionary()  # of the Docs that this tokenizer made
+
+
+class _Orths(dict[str, int | str]):
+    """The vocabulary's ids of words. A Doc is made from ids five times faster than from strings."""
+
+    def __init__(self, vocab: Vocab) -> None:
+        self.vocab = vocab
+
+    def __missing__(self, word: str) -> int | str:
+        if getattr(self.vocab, "in_memory_zone", False):  # spaCy 3.8 forgets the word when the zone ends
+            return word
+        if len(self) >= _MOST_WORDS:
+            self.clear()
+        self[word] = orth = self.vocab.strings.add(word)
+        return orth
 
 
 class Tokenizer(DummyTokenizer):
     """As in spaCy's own, one space belongs to the token before it, and other white space is a token."""
 
     def __init__(self, vocab: Vocab) -> None:
-        self.vocab = vocab
+        self.vocab, self._orths = vocab, _Orths(vocab)
+
+    def __reduce__(self) -> tuple[type, tuple[Vocab]]:
+        return Tokenizer, (self.vocab,)
 
     def __call__(self, text: str) -> Doc:
         if not text.isascii():
             text = _SURROGATE.sub("\ufffd", text)  # a Doc can't hold half of a pair
         parts = _TOKEN.split(text)
-        doc = Doc(self.vocab, words=parts[1::3], spaces=parts[2::3])  # type: ignore[arg-type]
+        words = list(map(self._orths.__getitem__, parts[1::3]))
+        doc = Doc(self.vocab, words=words, spaces=parts[2::3])  # type: ignore[arg-type]
         _texts[doc] = text
         return doc
 

@@ -58,3 +58,11 @@ def test_a_hosts_words_are_never_split():
     host = spacy.blank("en")
     host.add_pipe("lvef")
     assert [token.text for token in spans_inside_words(host, "nEFs fell", (1, 3))] == ["nEFs", "fell"]
+
+
+@pytest.mark.skipif(not hasattr(NLP, "memory_zone"), reason="spaCy 3.8 has memory zones")
+def test_a_word_first_seen_in_a_memory_zone_is_read_again_after_it():
+    with NLP.memory_zone():
+        assert NLP.make_doc("Zonewort EF").text == "Zonewort EF"
+    assert "Zonewort" not in NLP.vocab.strings
+    assert NLP.make_doc("Zonewort EF").text == "Zonewort EF"
