@@ -7,8 +7,9 @@ over a string five times shorter than the text. Words that no rule tells apart s
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,12 +21,17 @@ from .lexicon import listed_words, misspellings
 from .rule import Rule
 from .rulebook import Rulebook
 from .site import TERM_LABELS, SiteRules
-from .syntax import Opening, alternatives, literals_of, opening_of, units_of
+from .syntax import Outline, Outliner, alternatives, literals_of, units_of
 
 Symbols = NDArray[np.uint16]
 
 _UNLISTED = {LETTER: "WORD", DIGIT: "NUMBER", NEWLINE: "BREAK"}
 _TERM_KINDS = {"LVEF": "LEFT_EF", "LVSF": "LEFT_FUNCTION", "QUAL": "LEVEL_WORDS"}
+
+
+class Pattern(NamedTuple):
+    regex: re.Pattern[str]
+    fits: NDArray[np.bool_]  # [place, symbol], around the start of a match
 
 
 def as_string(symbols: Symbols) -> str:
@@ -41,6 +47,7 @@ class Grammar:
         self._masks: dict[str, NDArray[np.bool_]] = {}
         self._sets: dict[str, frozenset[int]] = {}
         self._expanded: dict[str, str] = {}
+        self._outlines: dict[str, Outline] = {}
         self._sources = {name: f"{stage}.toml, part {name}" for name, (stage, _) in ours.parts.items()}
         self._sources |= {rule.name: f"{rule.stage}.toml, rule {rule.name}" for rule in ours.rules}
         self._patterns = {name: text for name, (stage, text) in ours.parts.items() if stage != "studies"}
@@ -69,6 +76,7 @@ class Grammar:
         self._patterns |= {rule.name: rule.pattern for rule in added if rule.pattern}
         self.book = Rulebook(lexicon, ours.parts, (*ours.rules, *added))
         self._number_symbols(lexicon["made"].split(), classes)
+        self._outliner = Outliner(len(self.class_names), self._outline)
 
     def symbols(self, tokens: Tokens) -> Symbols:
         places = self._words.searchsorted(tokens.words)
@@ -94,30 +102,19 @@ class Grammar:
                 self._compiled[name] = re.compile(self._expand_unit(name), re.DOTALL)
         return self._compiled[name]
 
-    def choices(self, name: str) -> list[re.Pattern[str]]:
+    def pattern(self, name: str) -> Pattern:
+        return Pattern(self[name], self._outliner.fits(self._outline(name)))
+
+    def choices(self, name: str) -> list[Pattern]:
         """A pattern's top-level alternatives. Their matches may overlap, and each may have its own `it`."""
         with self.faults_of(name):
-            units = alternatives(units_of(self._patterns[name]))
-            return [re.compile("".join(map(self._expand_unit, choice)), re.DOTALL) for choice in units]
-
-    def first_of(self, groups: Sequence[Sequence[str]]) -> re.Pattern[str]:
-        """One pattern that tries all these in order, with an empty group after each.
-
-        A group of them, and each in it, is tried only at a symbol that it can start with.
-        """
-
-        def ahead(names: Iterable[str]) -> str:
-            return f"(?={_as_class(frozenset().union(*(self._opening(name)[0] for name in names)))})"
-
-        names = [name for group in groups for name in group]
-        expanded = {name: self._expand_unit(name) for name in names}
-        tries = (ahead(g) + f"(?:{'|'.join(f'{ahead([n])}{expanded[n]}()' for n in g)})" for g in groups)
-        try:
-            return re.compile(f"{ahead(names)}(?:{'|'.join(tries)})", re.DOTALL)
-        except re.error:
-            for name in names:
-                self[name]  # a fault is reported under its own rule's name
-            raise
+            return [
+                Pattern(
+                    re.compile("".join(map(self._expand_unit, choice)), re.DOTALL),
+                    self._outliner.fits(self._outliner.of_units(choice)),
+                )
+                for choice in alternatives(units_of(self._patterns[name]))
+            ]
 
     @contextmanager
     def faults_of(self, name: str) -> Iterator[None]:
@@ -140,10 +137,16 @@ class Grammar:
             self._sets[name] = self._everything - symbols if text[1] == "^" else symbols
         return self._sets[name]
 
-    def _opening(self, unit: str) -> Opening:
-        if unit in self._patterns:
-            return opening_of(units_of(self._patterns[unit]), self._opening)
-        return self._everything if unit == "." else self._set(unit), False
+    def _outline(self, unit: str) -> Outline:
+        if unit not in self._outlines:
+            if unit in self._patterns:
+                self._outlines[unit] = self._outliner.of_units(units_of(self._patterns[unit]))
+            else:
+                is_set = unit in self._members or unit[0] == "["
+                self._outlines[unit] = self._outliner.of_symbols(
+                    self._set(unit) if is_set else self._everything
+                )
+        return self._outlines[unit]
 
     def _expand_unit(self, unit: str) -> str:
         if unit not in self._expanded:

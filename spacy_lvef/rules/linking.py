@@ -12,6 +12,7 @@ from .layout import layout_of
 from .meanings import ROUTES
 from .passages import LABEL_CODES, Passages, Ruling
 from .rule import Rule
+from .sieve import Sieve
 from .tables import cells_beside, cells_under, other_cells
 
 _DISTANCES = {"it": 1, "near": 1, "from": 1, "far": 2, "later": 3}  # by the name of a pattern's group
@@ -45,6 +46,14 @@ def _link_rules(grammar: Grammar) -> tuple[list[Rule], list[Rule], dict[str, Rul
     return sorted(starters, key=lambda rule: rule.priority), checks, {rule.name: rule for rule in rules}
 
 
+@lru_cache(maxsize=8)
+def _unanchored(grammar: Grammar) -> tuple[Sieve, list[str]]:
+    """The rules that may match anywhere, with their names."""
+    starters = _link_rules(grammar)[0]
+    names = [r.name for r in starters if not (r.route in _CELLS or r.after or r.words_before)]
+    return Sieve([grammar.pattern(name) for name in names]), names
+
+
 class _Linker:
     """A claim on a value stands unless a rule of the same or a higher priority makes another."""
 
@@ -56,6 +65,8 @@ class _Linker:
         self.rules: dict[int, Rule] = {}
         self.fired: set[str] = set()
         self.starters, checks, self.by_name = _link_rules(self.grammar)
+        sieve, names = _unanchored(self.grammar)
+        self.found = {names[n]: found for n, found in sieve.each(self.items.symbols, self.string).items()}
         self.checks = {
             label: [
                 (r, self.grammar[r.name].match) for r in checks if r.checks == label and r.name not in without
@@ -96,7 +107,7 @@ class _Linker:
                         self._label(value, rule.label, rule)
                 self._follow(rule, _NO_MENTION, pattern.match(string, name.stop))
         else:
-            for match in pattern.finditer(string):
+            for match in self.found.get(rule.name, ()):
                 if rule.value_first:
                     self._claim(rule, rule, match.start(), match.start(match.lastgroup or 0), match)
                 else:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import groupby
 
 import numpy as np
 
 from ..text.tokens import Indices
 from .grammar import Grammar, Symbols, as_string
 from .rule import Rule
+from .sieve import Sieve
 
 _VALUE_KINDS = ("BARE_FIGURE", "BARE_RANGE", "BARE_LIMIT", "PLAIN_PERCENT", "PERCENT_RANGE", "PERCENT_LIMIT")
 # Alone, "normal" may open a reference range, "decreased" may be a verb, and "severe" needs a noun.
@@ -55,9 +55,8 @@ class Items:
 
 
 def find_items(symbols: Symbols, grammar: Grammar) -> Items:
-    pattern, rules, kinds_by_number = _phrases(grammar)
-    found = [n for match in pattern.finditer(as_string(symbols)) for n in (*match.span(), match.lastindex)]
-    starts, ends, numbers = np.array(found, np.intp).reshape(-1, 3).T
+    sieve, rules, kinds_by_number = _phrases(grammar)
+    starts, ends, numbers = np.array(sieve.first(symbols, as_string(symbols)), np.intp).reshape(-1, 3).T
     kinds = kinds_by_number[numbers]
     _tell_apart(kinds, symbols, starts, ends, grammar)
 
@@ -70,23 +69,19 @@ def find_items(symbols: Symbols, grammar: Grammar) -> Items:
     item_symbols = symbols.take(firsts[:-1])
     item_symbols[of_token[starts]] = kinds
     item_numbers = np.zeros(len(item_symbols), np.intp)
-    item_numbers[of_token[starts]] = numbers
+    item_numbers[of_token[starts]] = numbers + 1
 
     items = Items(item_symbols, as_string(item_symbols), firsts, of_token, grammar, item_numbers, rules)
-    for rule, owner in _owners(grammar):
+    for rule, owner in _owners(grammar):  # no sieve, since each reads what the last one wrote
         items.relabel({match.start("it"): rule for match in owner.finditer(items.string)})
     return items
 
 
 @lru_cache(maxsize=8)
-def _phrases(grammar: Grammar) -> tuple[re.Pattern[str], list[Rule], Symbols]:
+def _phrases(grammar: Grammar) -> tuple[Sieve, list[Rule], Symbols]:
     rules = grammar.book.of("phrases")
-    groups = [[rule.name for rule in group] for _, group in groupby(rules, lambda rule: rule.priority)]
-    return (
-        grammar.first_of(groups),
-        rules,
-        np.array([0, *map(_kind, rules, [grammar] * len(rules))], np.uint16),
-    )
+    kinds = np.array([_kind(rule, grammar) for rule in rules], np.uint16)
+    return Sieve([grammar.pattern(rule.name) for rule in rules]), rules, kinds
 
 
 @lru_cache(maxsize=8)

@@ -1,7 +1,6 @@
 """Which rules of status and time hold each value: a denial, a condition, a past history, a heading."""
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -13,6 +12,7 @@ from .grammar import Grammar
 from .layout import layout_of
 from .passages import Passages
 from .rule import Rule
+from .sieve import Sieve
 
 
 @lru_cache(maxsize=8)
@@ -25,8 +25,12 @@ def find_scopes(passages: Passages, values: Indices) -> NDArray[np.bool_]:
     """[rule, value], for `scope_rules` and for items in text order."""
     grammar, string = passages.grammar, passages.items.string
     rules, numbers = scope_rules(grammar), _numbers(grammar)
+    sieve, scope_of = _choices(grammar)
     found = [
-        n for scope, group, find in _finders(grammar) for m in find(string) for n in (scope, *m.span(group))
+        n
+        for choice, matches in sieve.each(passages.items.symbols, string).items()
+        for match in matches
+        for n in (scope_of[choice], *match.span(match.re.groups))
     ]
     for scope, rule in enumerate(rules):
         if rule.is_sites:
@@ -68,10 +72,12 @@ def _numbers(grammar: Grammar) -> dict[Rule, int]:
 
 
 @lru_cache(maxsize=8)
-def _finders(grammar: Grammar) -> list[tuple[int, int, Callable[[str], Iterator[re.Match[str]]]]]:
-    return [
-        (scope, choice.groups, choice.finditer)
+def _choices(grammar: Grammar) -> tuple[Sieve, list[int]]:
+    """The alternatives of all patterns, and the scope of each."""
+    choices = [
+        (scope, choice)
         for scope, rule in enumerate(scope_rules(grammar))
         if rule.pattern
         for choice in grammar.choices(rule.name)
     ]
+    return Sieve([choice for _, choice in choices]), [scope for scope, _ in choices]
