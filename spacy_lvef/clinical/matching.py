@@ -71,8 +71,11 @@ def _fit_undated(finding: Finding, study: Study, agrees: Agreement, is_standing:
         return None
     if rank is Rank.PRELIMINARY and study.dated_by.is_dated and -1 < age <= _MISDATED_BY:
         return _SAME_READ, -age
-    if rank is Rank.CORRECTION and is_standing and age <= _CORRECTED_WITHIN:
+    is_a_repeat = finding.quote.clues.is_news and finding.value.method
+    if rank is Rank.CORRECTION and is_standing and age <= (1 if is_a_repeat else _CORRECTED_WITHIN):
         return _SAME_READ, -age
+    if not agrees and _is_awaited(finding, study, age):
+        return Agreement.NONE, -age
     is_replaced = not is_standing and (study.best.note != finding.note or study.dated_by.is_dated)
     if (
         not agrees
@@ -83,6 +86,15 @@ def _fit_undated(finding: Finding, study: Study, agrees: Agreement, is_standing:
     return min(agrees, Agreement.CLOSE), is_standing, agrees, -abs(age)
 
 
+def _is_awaited(finding: Finding, study: Study, age: float) -> bool:
+    """Whether it can be the final read of a study that has had only a first one."""
+    is_named = (
+        finding.value.method and finding.quote.tense >= Tense.PRESENT and not finding.quote.clues.is_news
+    )
+    is_next = finding.note != study.best.note and 0 <= age <= _MISDATED_BY
+    return bool(is_named) and is_next and study.best.quote.clues.rank is Rank.PRELIMINARY
+
+
 def _is_of_another_time(finding: Finding, study: Study, agrees: Agreement) -> bool:
     """Whether the stay or the event that it is told with shows it to be of another study."""
     value, clues = finding.value, finding.quote.clues
@@ -91,7 +103,8 @@ def _is_of_another_time(finding: Finding, study: Study, agrees: Agreement) -> bo
         is_old = study.dated_by.is_dated and study.periods[0].last - study.periods[0].first > _ONE_EPISODE
     if is_old and value.status == "current" and finding.periods:
         # A quote grows rounder with the years, and never more exact.
-        is_exacter = value.method and is_exact(value) and not is_exact(study.value)
+        is_first_number = (value.label, study.value.label) == ("QUANT", "QUAL")
+        is_exacter = value.method and (is_first_number or (is_exact(value) and not is_exact(study.value)))
         if clues.is_just_done or clues.is_in_stay or (is_exacter and level(value) not in study.levels):
             return True
     if finding.date_source != "episode" or not study.dated_by.is_dated:
@@ -104,7 +117,8 @@ def _is_of_another_time(finding: Finding, study: Study, agrees: Agreement) -> bo
     if not value.date and (agrees < Agreement.CLOSE or finding.note == study.dated_by.note):
         return max(before, after) > _MISDATED_BY + period.last - period.first
     # An event may follow its study by years, but is seldom told with one that is long after it.
-    return bool(value.method) and before > _ONE_EPISODE
+    is_sure = agrees < Agreement.EXACT or finding.note == study.dated_by.note
+    return bool(value.method) and is_sure and before > _ONE_EPISODE
 
 
 def _dates_allow(finding: Finding, study: Study, agrees: Agreement, days_apart: int) -> bool:
@@ -119,6 +133,8 @@ def _dates_allow(finding: Finding, study: Study, agrees: Agreement, days_apart: 
     if told.is_report and known.is_report:
         is_filed_later = is_by_note or "imported" in (finding.date_source, study.dated_by.date_source)
         return agrees >= Agreement.CLOSE and days_apart <= (_MISDATED_BY if is_filed_later else 0)
+    if days_apart and study.earliest > finding.note.day.toordinal():
+        return False  # it was told before this study was done
     if agrees >= Agreement.CLOSE:
         if _is_a_repeat(finding, study):
             return days_apart <= 1
@@ -164,7 +180,8 @@ def _has_gone_stale(finding: Finding, study: Study, is_standing: bool) -> bool:
 def _is_news(finding: Finding, agrees: Agreement) -> bool:
     """ "EF is now 25%" can't tell of a study that a later one has replaced."""
     value, clues = finding.value, finding.quote.clues
-    if finding.quote.tense < Tense.PRESENT or value.status != "current":
+    is_present = finding.quote.tense >= Tense.PRESENT or (finding.periods and clues.timing is Timing.LATEST)
+    if not is_present or value.status != "current":
         return False
     is_a_finding = bool(value.grade and (value.method or band_of(value) != "preserved"))
     is_measured = clues.timing >= Timing.LATER or is_exact(value) or is_a_finding

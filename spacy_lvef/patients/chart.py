@@ -12,6 +12,8 @@ from ..clinical.records import Measurement, Result
 from ..clinical.studies import Study
 from ..text.dates import needs_order, order_shown
 
+_SHORTEST_COPY = 100  # characters in a note
+
 
 class Entry(NamedTuple):
     """All that a chart keeps of one note. It can be pickled, and holds no more of the text than snippets."""
@@ -37,7 +39,11 @@ def entry_of(
         if finding.quote.clues.is_report:
             whole = whole or _digest(" ".join(text.split()))
         around = whole if finding.quote.clues.is_report else words
-        wording = _digest(ascii((around, value.text, value.date, value.relative_date)))
+        # A bare result is written again word for word, for another study.
+        is_bare = len(text) < _SHORTEST_COPY and not value.date and (whole or value.relative_date)
+        wording = _digest(
+            ascii((around, value.text, value.date, value.relative_date, note.day if is_bare else None))
+        )
         quote = finding.quote._replace(value=value)
         findings.append(finding._replace(quote=quote, snippet=words, wording=wording))
     return Entry(note, tuple(findings), None if date_order or not findings else order_shown(text))

@@ -129,8 +129,10 @@ class Wordings(dict[str, re.Pattern[str]]):
     def _holds(self, means: str, text: str, start: int, end: int) -> bool:
         """False for no date or one of birth, and for a study that is planned, denied or of another organ."""
         if means == "method" or means == "study":
-            is_not_done = self["not_done_after"].match(text, end)
-            return not (is_not_done or self["not_done_before"].search(text, max(start - 32, 0), start))
+            is_not_done = self["not_done_after"].match(text, end) or self["not_done_before"].search(
+                text, max(start - 32, 0), start
+            )
+            return not is_not_done or bool(self["done_after_all"].match(text, end))
         if means == "date":
             return is_date(text[start:end]) and not self["birth"].search(text, max(start - 16, 0), start)
         return True

@@ -132,6 +132,9 @@ def periods_of(text: str, written: date, order: str | None) -> tuple[Period, ...
             period = _period(year, *rest)
             is_a_day = today - period.last <= _RECENT or (order != "dmy" and text[0].isalpha())  # "March 14"
             (recent if is_a_day else long_ago).append(period)
+            if len(rest) == 1 and year == written.year and re.fullmatch("last [a-z]+", plain(text)):
+                # "Last May", said in the same year, may be last year's, and in June it is.
+                recent.insert(today - period.last > _JUST_NOW, _period(year - 1, *rest))
         elif (period := _period(year, *rest)).first <= today:
             with_year.append(period if rest else in_part_of_year(text, period))
         elif len(rest) == 2 and period.first <= today + _FILED_EARLY:

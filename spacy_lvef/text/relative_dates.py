@@ -109,6 +109,8 @@ def _is_relative(text: str) -> bool:
 
 
 def _counted_from(start: Period, text: str) -> Period | None:
+    if is_vague(text) and not re.search(r"\d", text):  # "on admission"
+        return start
     onward = bool(re.search("next|following|after", text)) - bool(re.match("the .*(previous|before)", text))
     known = date.fromordinal(start.best)
     month = next((number for number, name in enumerate(MONTHS, 1) if re.search(rf"\b{name}", text)), None)

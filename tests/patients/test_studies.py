@@ -11,12 +11,13 @@ from hypothesis import strategies as st
 
 from spacy_lvef import extract
 from spacy_lvef.clinical import grouping
+from spacy_lvef.clinical.findings import UNDATED
 from spacy_lvef.io.charts import read_entry
 from spacy_lvef.io.patient_rows import AROUND_INDEX, COHORT, TIMELINE, Cohort, timeline_rows
 from spacy_lvef.patients.chart import Chart
 from spacy_lvef.patients.cohort import DayRange
 from spacy_lvef.study.charts import charts_of, read_records, rows_of, score
-from spacy_lvef.text.dates import has_year
+from spacy_lvef.text.dates import has_year, periods_of
 
 DEV = Path(__file__).parents[2] / "assets" / "charts" / "dev"
 PATIENTS, NOTES = read_records(DEV, "answers"), read_records(DEV, "notes")
@@ -79,12 +80,18 @@ def test_a_copy_of_a_note_filed_later_changes_no_value_or_date(seed):
     assert values_and_dates(NOTES + copies) == values_and_dates(NOTES)
 
 
+def needs_notes_date(value, day):
+    """Whether its date is relative, has no year, or has a reading that the note's date rules out."""
+    if not value.date:
+        return value.relative_date
+    readings = {len(periods_of(value.date, written, None)) for written in (date.fromisoformat(day), UNDATED)}
+    return not has_year(value.date) or len(readings) > 1
+
+
 @pytest.mark.parametrize("is_dated", [True, False])
 def test_a_patient_with_one_note_has_that_notes_summary(is_dated):
     for note, result in zip(NOTES, extract([note["text"] for note in NOTES]), strict=True):
-        if is_dated and any(
-            m.relative_date or (m.date and not has_year(m.date)) for m in result.measurements
-        ):
+        if is_dated and any(needs_notes_date(m, note["note_date"]) for m in result.measurements):
             continue  # the note's date, which a summary lacks, can put these in another order
         entry = read_entry(note["id"], note["note_date"] if is_dated else None, note["text"], result, None)
         row, summary = cohort(Chart.of("p", [entry])), result.summary
@@ -138,7 +145,7 @@ def test_a_vague_date_is_in_a_window_only_if_most_of_its_days_are(text, window, 
 
 def test_more_quotes_raise_the_confidence_and_copies_do_not():
     first, other = (
-        ("2020-01-02", "Echo today, EF about 35%"),
+        ("2020-01-02", "Seen for three weeks of dyspnea on the stairs. " * 2 + "Echo today, EF about 35%"),
         ("2020-03-02", "ICM with an LVEF of 35%, on GDMT"),
     )
     alone, copied, quoted = (

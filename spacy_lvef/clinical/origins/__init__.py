@@ -15,13 +15,14 @@ from ...text.dates import iso_form, needs_order, order_shown
 from ...text.structure import Reach
 from ..records import Clues
 from .headings import LONGEST_LABEL, Headings
-from .marks import Marks
+from .marks import Marks, last_dated_study
 from .passage import Passage
 from .ranks import rank_of, stage_of
 from .reports import Reports
 from .told import REACH, Tie, Told, Value
 
 _ON_ADMISSION = re.compile("(day of )?(admi|arrival)")
+_ANNOUNCED_WITHIN = 800  # characters
 _HOSPITAL_DAY = re.compile(r"hospital day|hd")
 
 
@@ -47,6 +48,7 @@ class Origins:
         self.values, self.wordings, self.order = values, wordings, order
         self.reports = Reports(self.text, [value.start for value in values], wordings)
         self.headings = Headings(text, self.text, wordings)
+        self._first_number = next((v for v in values if v.is_number and v.status != "hypothetical"), None)
         self._first_blocks: dict[Told, tuple[int, int]] = {}
         self._measured: set[Told] = set()  # the reports that have given a number of their own
         self._known: set[int] = set()  # the starts of the values that a report gives as known before it
@@ -61,6 +63,8 @@ class Origins:
                     yield _NO_STUDY
                     continue
                 told = self._study_of(value, tie, report if self._is_within(report, value, tie) else None)
+                if value is self._first_number and not (told and told.date) and not tie.is_apart:
+                    told = self._with_study_announced(value, tie, told)
                 origin, order = self._origin(value, told, tie)
                 yield origin, self._clues(value, told, tie, order)
 
@@ -116,6 +120,24 @@ class Origins:
             self._measured.add(report)
         return report
 
+    def _with_study_announced(self, value: Value, tie: Tie, told: Told | None) -> Told | None:
+        """A note may name a study and its day, and give its findings some paragraphs later."""
+        is_named = told and told.method and not self.headings.is_under("reports_part", value.place)
+        if (
+            is_named
+            or value.status != "current"
+            or value.timing is not Timing.UNMARKED
+            or tie.says("background", value, 150)
+        ):
+            return told
+        start, end = max(value.start - _ANNOUNCED_WITHIN, 0), value.place.block[0]
+        study = last_dated_study(self.text, start, end, self.wordings) if start < end else None
+        if not study or (told and told.method not in (None, study.method)):
+            return told
+        told = told or Told(value.start)
+        told.date, told.date_source = study.date, "episode"
+        return told
+
     def _is_only_compared(self, told: Told, value: Value, tie: Tie) -> bool:
         """Whether it is a line of a report's header, such as "Prior study: 4/24/2024"."""
         is_a_line = told.end < tie.sentence and self.text.startswith(("\n", ".\n"), told.end)
@@ -135,7 +157,9 @@ class Origins:
     def _was_known(self, value: Value, tie: Tie, told: Told | None, report: Told) -> bool:
         """Whether a report gives the value as known before its own study."""
         is_earlier = (
-            tie.is_apart or tie.says("introduction", value, REACH) or self._is_labelled_as_known(value)
+            tie.is_apart
+            or tie.says("introduction", value, REACH)
+            or self._is_labelled_as_known(value, report)
         )
         if not told and self._is_only_quoted(value, tie, report):
             return True
@@ -156,11 +180,13 @@ class Origins:
             return "cad" not in self.text[max(value.start - 40, 0) : value.start]
         return not report.method and not self.headings.is_under("reports_part", value.place, Reach.EARLIER)
 
-    def _is_labelled_as_known(self, value: Value) -> bool:
+    def _is_labelled_as_known(self, value: Value, report: Told) -> bool:
         line_start, line_end = value.place.line
         for heading in value.place.headings:
             if heading.reach > Reach.BLOCK or heading.reach is Reach.SIBLING:
                 continue
+            if heading.start < min(report.end, line_start):
+                break  # the note's own heading, above the report
             if len(heading.text) < LONGEST_LABEL and "not_its_own" in self.wordings.of_heading(heading.text):
                 # A transcribed report runs on from its indication into its findings.
                 runs_on = heading.reach is Reach.LINE and self.text.find(". ", heading.start, value.start) > 0

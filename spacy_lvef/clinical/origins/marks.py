@@ -7,9 +7,9 @@ from itertools import pairwise, takewhile
 from operator import attrgetter
 
 from ...rules.wordings import CuePlaces, Mark, Offsets, Wordings
-from ...text.dates import has_year
-from ...text.relative_dates import is_counted
-from .told import DATES, REACH, Told, Value, needs_anchor
+from ...text.dates import has_year, is_whole
+from ...text.relative_dates import is_counted, is_vague
+from .told import DATES, NAMES, REACH, Told, Value, needs_anchor
 
 NEAR = 100  # characters that the words between two tied marks take at most
 _DESCRIBED = re.compile(r"(?:(?<=\()|\b(?:on|by|the|his|her) )[\w-]+ $")  # "on the entry echo"
@@ -17,7 +17,23 @@ _MOST_COUNTED = 8  # dates in a row that are each counted from the last
 _LABELS_VALUE = re.compile(r"(?: ?[:=-])? ?(?:(?:lv)?ef:? ?)?(?:was )?~?")  # "(2021: 55%)"
 _PLACE = 24  # characters in the name of one
 _ANOTHER_TIME = re.compile(r"[;(]|\b(?:vs|was|prior|prev|since|from|next|due|repeat|dx|s/p)")
+_IN_A_RUN = ("", "and", "and then", "and again on")
 _CLAUSE_ENDS = ("", ".", ")", ";", "\n")
+
+
+def last_dated_study(text: str, start: int, end: int, wordings: Wordings) -> Told | None:
+    """The last dated study between two offsets, if it has a whole date and is not told as a prior one."""
+    cues = CuePlaces()
+    marks = [mark for mark in wordings.scan(text, start, end, cues) if mark.means in ("method", "date")]
+    for name, date in reversed(list(pairwise(marks))):
+        if name.means == "method" and name.method not in ("ct", "angiography") and date.means == "date":
+            is_its_day = is_whole(text[date.start : date.end]) and wordings["study_then_date"].fullmatch(
+                text, name.end, date.start
+            )
+            if is_its_day and not cues.last("not_its_own", name.start - _PLACE, name.start):
+                return Told(date.end, name.method, date=date[:2])
+            break
+    return None
 
 
 class Marks:
@@ -41,12 +57,27 @@ class Marks:
                 if not 0 < len(dates) < _MOST_COUNTED and needs_anchor(self.text, mark):
                     continue
                 self.counted_from[mark.start], dates = dates, (*dates[-_MOST_COUNTED:], mark)
+            elif mark.means == "relative" and dates and self._is_that_stay(dates[-1], mark):
+                self.counted_from[mark.start] = dates
             elif mark.means == "date" and full and not has_year(self.text[mark.start : mark.end]):
                 self.counted_from[mark.start], dates = (full,), (mark,)
             elif mark.means in DATES:
                 dates = (mark,)
                 full = mark if mark.means == "date" and has_year(self.text[mark.start : mark.end]) else None
             yield mark
+
+    def _is_that_stay(self, date: Mark, mark: Mark) -> bool:
+        """Whether "on admission" is that of a stay which was just dated."""
+        is_next = is_vague(self.text[mark.start : mark.end]) and mark.start - date.end < 2 * NEAR
+        return is_next and (mark.start == date.end + 1 or self.goes_on_from("story", date, mark.start))
+
+    def goes_on_from(self, opener: str, date: Mark, offset: int) -> bool:
+        """Whether a date opens a story that still runs at an offset."""
+        start = max(date.start - 60, 0)
+        start = max(start, self.text.rfind(". ", start, date.start), self.text.rfind("\n", start, date.start))
+        is_an_entry = self.text.startswith((":", "):"), date.end)  # "Day 2 (1/29):"
+        opens = is_an_entry or self.wordings[opener].search(self.text, start, min(date.end + 30, offset))
+        return bool(opens) and not self.wordings["leaves_story"].search(self.text, date.end, offset)
 
     def _find_marks(self, end: int) -> list[Mark]:
         marks: list[Mark] = []
@@ -76,7 +107,7 @@ class Marks:
             if (
                 runs
                 and last.means == mark.means
-                and self.text[last.end : mark.start].strip(" ,") in ("", "and")
+                and self.text[last.end : mark.start].strip(" ,") in _IN_A_RUN
             ):
                 runs[-1].append(mark)
             else:
@@ -87,6 +118,10 @@ class Marks:
             if (dates[0].means, run[0].means) == ("date", "value") and len(dates) == len(run) > 1
             for date, value in zip(dates, run, strict=True)
         }
+        for run, dates in pairwise(runs):
+            is_paired = (run[0].means, dates[0].means) == ("value", "date") and len(dates) == len(run) > 1
+            if is_paired and self.text[run[-1].end : dates[0].start] in (" in ", " on ", " ("):
+                paired |= {value.start: [date] for value, date in zip(run, dates, strict=True)}
         for run in runs:
             if len(run) > 1 and run[0].means == "value":
                 paired |= self._paired_respectively(run)
@@ -118,11 +153,13 @@ class Marks:
         value, *following = self.marks[at : at + 8]
         text, end, count = self.text, value.end, 0
         for place, mark in enumerate(following):
-            if mark.means == "stop" and text[mark.start : mark.end + 24].lstrip().startswith("date"):
-                continue  # a form gives the date on the next line
+            if mark.means == "stop" and not is_dated and self.wordings["goes_on"].match(text, mark.start):
+                continue
             if mark.means in ("stop", "value") or mark.start - end > NEAR:
                 break
             words = text[end : mark.start].removeprefix(")" if count else "")
+            if words.endswith("\n") and is_dated and mark.means in DATES and "on" not in words.split():
+                break  # the next line of a dated list
             closing = (text[m.end : m.end + 1] for m in following[place : place + 2] if m.means != "stop")
             if self.is_in_brackets(mark.start, value.end) or any(sign in _CLAUSE_ENDS for sign in closing):
                 words = words.replace(",", " ")
@@ -136,10 +173,24 @@ class Marks:
                 )  # "(TTE, Mercy, 3/4/21)"
             if mark.means == "method" and not count:
                 words = _DESCRIBED.sub("on ", words)
-            if not self.wordings["value_then_study"].fullmatch(words):
+            last = following[count - 1] if count else value
+            if not (
+                self.wordings["value_then_study"].fullmatch(words) or self._is_source(last, mark, is_dated)
+            ):
                 break
             end, count = mark.end, place + 1
         return [] if not count or self._opens_next(value, following, count, is_dated) else following[:count]
+
+    def _is_source(self, last: Mark, mark: Mark, is_dated: bool) -> bool:
+        """Whether words of any kind lead from a value to its study, or from that to its date."""
+        if last.means == "value" and mark.means in NAMES:
+            means = "value_then_source"
+        elif last.means in NAMES and mark.means in DATES and not is_dated:
+            means = "source_then_date"
+        else:
+            return False
+        is_tied = self.wordings[means].fullmatch(self.text, last.end, min(mark.start, last.end + NEAR))
+        return bool(is_tied) and not self.wordings["leads_on"].match(self.text, mark.end)
 
     def study_after(self, at: int) -> Told | None:
         """For a value with none of its own, the dated study that is named after other words."""

@@ -6,6 +6,7 @@ it as its own ("35% by echo"), or else that one, if it still reaches.
 
 from ...rules.meanings import Timing
 from ...rules.wordings import Mark
+from ...text.relative_dates import counts_back
 from .marks import NEAR, Marks
 from .told import DATES, NAMES, REACH, Tie, Told, Value
 
@@ -18,8 +19,9 @@ class Passage:
             around.wordings,
             around.cues.last,
         )
-        self.sentence = self.last_value = self.last_number = around.start
+        self.sentence = self.last_sentence = self.last_value = self.last_number = around.start
         self.last_timing = Timing.UNMARKED  # of the last number
+        self.was_apart = False
         self.told: Told | None = None
         self.outer: Told | None = None  # what a bracket or a comparison has interrupted
         self.opening: Told | None = None  # a date that holds for the rest of the sentence
@@ -64,7 +66,7 @@ class Passage:
         cue = self._says(means, self.sentence, offset)
         return cue is not None and cue[1] >= offset
 
-    def _leads_up(self, means: str, mark: Mark) -> bool:
+    def _leads_up(self, means: str, mark: Mark | Value) -> bool:
         return bool(self.wordings[means].search(self.text[max(self.sentence, mark.start - 48) : mark.start]))
 
     def _unspent(self) -> Told | None:
@@ -74,7 +76,8 @@ class Passage:
     def _end_sentence(self, stop: Mark) -> None:
         if self.told and (self.told.is_compared or not self.told.is_named):
             self.told = self.outer
-        self.sentence, self.opening, self.outer, self.technique = stop.end, None, None, None
+        self.last_sentence, self.sentence = self.sentence, stop.end
+        self.opening, self.outer, self.technique = None, None, None
 
     def _begin(self, mark: Mark) -> Told:
         is_compared = self._runs_up("compared_with", mark.start)
@@ -88,6 +91,7 @@ class Passage:
         told = self._unspent()
         is_repeat = self.text.startswith(("repeat", "recheck", "reassess"), name.start)
         is_dated = following.means in DATES and self._between("study_then_date", name.end, following.start)
+        is_dated = is_dated and not self._leads_up("paperwork", following)
         is_second = (
             told
             and told.date
@@ -116,8 +120,11 @@ class Passage:
         told = self._unspent()
         self.date, self.story = date, None
         if self._leads_up("paperwork", date) and not self._describes(date, following):
-            self.event = date
-        elif told and self._is_date_of(told, date):
+            self.event = None if told and told.date else date
+        elif told and told.is_named and date.start - told.end < 2 * NEAR and self._leads_up("done_on", date):
+            told.date = None if told.end > self.sentence else told.date
+            told.note(date)
+        elif told and self._is_date_of(told, date, following):
             told.note(date)
         elif self._opens_clause(date):
             self.opening, self.story = Told(date.end), date
@@ -134,10 +141,10 @@ class Passage:
         else:
             self.event = self.story = date
 
-    def _is_date_of(self, told: Told, date: Mark) -> bool:
+    def _is_date_of(self, told: Told, date: Mark, following: Mark) -> bool:
         if self._between("study_then_date", told.end, date.start):
             words = self.text[told.end : date.start]
-            is_under_it = words == "\n" and told.is_heading and self.text.startswith("\n", date.end)
+            is_under_it = words == "\n" and told.is_heading and following.means == "stop"
             return told.end > self.sentence or "date" in words or is_under_it
         is_close = told.end > self.sentence and date.start - told.end < NEAR
         has_clause = len(self.text[told.end : date.start].partition(",")[2]) >= 12 if is_close else True
@@ -180,19 +187,29 @@ class Passage:
         own = Told(value.end)
         for mark in attached:
             own.note(mark)
-        if self._is_earlier_in_brackets(value, own):
+        if self._is_earlier_in_brackets(value, own) or self._is_also_earlier(value, told):
             told, is_apart = None, True
+        elif told and told.method != "echo" and self._leads_up("reason", value):
+            told = None
         told = self._combined(told, own)
         if attached and not value.is_number and self.around.is_in_brackets(attached[-1].end, value.end):
             self.told = told  # "severe LVSD (echo 2012, EF 30%)"
-        if not told.date and (event := self._event_of(value, told, following)):
+        if not told.date and (event := self._event_of(value, own.end, told, following)):
             told = Told(told.end, told.method, told.technique, event[:2], "episode")
         told.has_number |= value.is_number and value.status != "hypothetical"
         since = max(self.sentence, self.last_number)
         if value.is_number:
-            self.last_number, self.last_timing = value.end, value.timing
+            self.last_number, self.last_timing, self.was_apart = value.end, value.timing, is_apart
         is_known = told.method or told.date or (told.is_named and told is not own)
         return Tie(told if is_known else None, is_apart, technique, self.sentence, since, self.around.cues)
+
+    def _is_also_earlier(self, value: Value, told: Told | None) -> bool:
+        """As the last is in "44%, from 57% in May and 63% in March", or one from "before treatment"."""
+        if not value.is_number or self.last_number <= self.sentence:
+            return False
+        if self.was_apart and self.text[self.last_value : value.start].lstrip(",") in (" and ", " and ~"):
+            return value.timing is not Timing.LATEST
+        return bool(told and told.has_number and self.wordings["long_ago"].match(self.text, value.end))
 
     def _is_earlier_in_brackets(self, value: Value, own: Told) -> bool:
         """As the second is in "fell to 35% (60% in 2020)" and in "59% (54%)", but not in "35% (30-35%)"."""
@@ -215,9 +232,9 @@ class Passage:
             before.take_date(own)
         return before
 
-    def _event_of(self, value: Value, told: Told, following: Mark) -> Mark | None:
-        """The date of something else that the value is told with."""
-        if following.means in DATES and self._between("value_then_event", value.end, following.start):
+    def _event_of(self, value: Value, end: int, told: Told, following: Mark) -> Mark | None:
+        """The date of something else that the value is told with. Its own marks reach to `end`."""
+        if following.means in DATES and self._between("value_then_event", end, following.start):
             return following
         if not self.date or value.start - self.date.end > REACH:
             return None
@@ -225,6 +242,13 @@ class Passage:
             return self.date
         if self.event and self._is_of_event(self.event, told, value):
             return self.event
+        is_listed = (
+            self.story is self.date
+            and self.date.start > self.last_value
+            and not self._is_only_a_year(self.date)
+        )
+        if is_listed and self._between("listed_with_event", self.date.end, value.start):
+            return self.date
         return self.date if self.story is self.date and self._goes_on_from(self.date, told, value) else None
 
     def _points_back(self, date: Mark, value: Value) -> bool:
@@ -236,14 +260,23 @@ class Passage:
         )
 
     def _goes_on_from(self, date: Mark, told: Told, value: Value) -> bool:
-        """Whether a study is the next thing told of a dated admission."""
-        if not told.is_named or date.start < self.last_value or date.means != "date":
+        """Whether a study is the next thing told of a dated admission or other event."""
+        if date.start < self.last_value or date.means != "date":
             return False
-        start = max(date.start - 60, 0)
-        start = max(start, self.text.rfind(". ", start, date.start), self.text.rfind("\n", start, date.start))
-        is_an_entry = self.text.startswith((":", "):"), date.end)  # "Day 2 (1/29):"
-        opens = is_an_entry or self.wordings["story"].search(self.text, start, date.end + 30)
-        return bool(opens) and not self.wordings["leaves_story"].search(self.text, date.end, value.start)
+        if told.is_named and self.around.goes_on_from("story", date, value.start):
+            return True
+        if self.text[max(date.start - 1, 0) : self.sentence] == f"\n{self.text[date.start : date.end]}\n":
+            return told.is_named  # alone on the line above
+        is_past = told.is_named or " was " in self.text[self.sentence : value.start]
+        if not is_past or not self.last_sentence <= date.start < self.sentence or self._is_only_a_year(date):
+            return False
+        return any(self.around.goes_on_from(opener, date, value.start) for opener in ("story", "narrated"))
+
+    def _is_only_a_year(self, date: Mark) -> bool:
+        words = self.text[date.start : date.end]
+        return words.isdigit() or (
+            date.means == "relative" and not counts_back(words) and "last" not in words
+        )
 
     def _is_next_date(self, event: Mark | None) -> bool:
         """Whether a sentence that has given a number has gone on to another date."""

@@ -1,7 +1,5 @@
 """How much authority a value has among those of its study."""
 
-import re
-
 from ...rules.meanings import Timing
 from ...rules.wordings import Wordings
 from ...text.structure import Reach
@@ -11,7 +9,6 @@ from .told import Tie, Told, Value
 _BEFORE, _AFTER = 150, 28  # characters of a value's sentence that are read
 _LONGEST_STAGE = 32  # characters in a heading such as "Peak stress"
 _HEADER = 300  # characters around a report's title in which it says that it is preliminary
-_UNDER = re.compile(r" (?:(?:immediately )?after|following|under|(?:at|on|with) \d+) ?")
 _ONE_TEST = 2000  # characters on each side of a value that may be of its test
 _STAGES, _READS = ("at_rest", "with_stress"), ("preliminary", "correction")
 
@@ -26,6 +23,8 @@ def rank_of(text: str, value: Value, tie: Tie, told: Told | None, wordings: Word
     if read := _nearest(_READS, text, value, tie, wordings):
         is_corrected = read == "preliminary" or tie.is_apart  # "revised from 45%"
         return Rank.PRELIMINARY if is_corrected else Rank.CORRECTION
+    if value.status == "current" and wordings["read_pending"].match(text, value.end):
+        return Rank.PRELIMINARY
     if value.is_number and wordings["corrects_after"].match(text, value.end):
         return Rank.CORRECTION
     if (addendum := tie.cues.last("addendum", 0, value.start)) and tie.cues.last(
@@ -57,6 +56,9 @@ def _around(value: Value) -> tuple[int, int]:
 
 def stage_of(text: str, value: Value, tie: Tie, wordings: Wordings) -> str | None:
     """ "at_rest" or "with_stress", if the value's sentence or a short heading says which."""
+    is_second = tie.since > tie.sentence and "at_rest" in tie.cues and value.is_number
+    if is_second and wordings["from_rest"].search(text, max(tie.sentence, tie.since - _AFTER), value.start):
+        return "with_stress"
     if stage := _nearest(_STAGES, text, value, tie, wordings):
         return stage
     for heading in value.place.headings:
@@ -80,7 +82,7 @@ def _nearest(pair: tuple[str, str], text: str, value: Value, tie: Tie, wordings:
             (after := tie.cues.last(means, value.end, value.end + _AFTER))
             and "\n" not in text[value.end : after[0]]
             and (
-                _UNDER.fullmatch(text, value.end, after[0])
+                wordings["value_then_stage"].fullmatch(text, value.end, after[0])
                 or wordings["value_then_study"].fullmatch(text, value.end, after[0])
             )
             and not wordings["leads_on"].match(text, after[1])
@@ -89,4 +91,8 @@ def _nearest(pair: tuple[str, str], text: str, value: Value, tie: Tie, wordings:
     start = max(tie.since, value.start - _BEFORE)
     start = max(start, text.rfind(";", start, value.start))
     before = [(cue, means) for means in pair if (cue := tie.cues.last(means, start, value.start))]
-    return max(before)[1] if before else None
+    if not before:
+        return None
+    cue, means = max(before)
+    is_left = means == "correction" and wordings["leaves_correction"].search(text, cue[1], value.start)
+    return None if is_left else means

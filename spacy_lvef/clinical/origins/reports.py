@@ -20,7 +20,7 @@ _PHRASE = re.compile(r"(?:[^\n.:%]++|[.:](?=\d)|(?<=[a-z]{3})\.(?= \d{4})|(?<=\b
 _LONGEST_TITLE = 120
 _STRESS_TEST = re.compile("stress|dobutamine|exercise|perfusion")
 # Five words and a full stop, read backwards so that it is tried only at a stop.
-_SENTENCE_BACKWARDS = re.compile(r"\.(?<!\S\.)[a-z]{3,}(?: ,?[a-z]+){4}")
+_SENTENCE_BACKWARDS = re.compile(r"\.(?<!\S\.)[a-z]{3,}(?: ,?[a-z-]+){4}")
 
 
 class _Label(NamedTuple):
@@ -105,13 +105,13 @@ class Reports:
         """The first whole date in a titled report's header that is not said to be of something else."""
         text, cues = self.text, CuePlaces()
         last = min(self.values[0], _HEADER // 2)
-        for mark in self.wordings.scan(text, 0, text.rfind("\n", 0, last) + 1, cues):
-            line = text.rfind("\n", 0, mark.start) + 1
+        marks, after_last = self.wordings.scan(text, 0, text.rfind("\n", 0, last) + 1, cues), 0
+        for mark in (mark for mark in marks if mark.means == "date"):
+            field, after_last = max(text.rfind("\n", 0, mark.start) + 1, after_last), mark.end
             if (
-                mark.means == "date"
-                and is_whole(text[mark.start : mark.end])
-                and not cues.last("not_its_own", line, mark.start)
-                and not self.wordings["other_label"].search(text, max(mark.start - 16, 0), mark.start)
+                is_whole(text[mark.start : mark.end])
+                and not cues.last("not_its_own", field, mark.start)
+                and not self.wordings["other_label"].search(text, max(mark.start - 20, 0), mark.start)
             ):
                 return mark.start, mark.end
         return None
