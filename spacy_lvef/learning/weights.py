@@ -17,7 +17,7 @@ RESERVED = 256  # slot 0 is no feature; slot 1 + t is "the previous tag is t"
 N_SLOTS = RESERVED + (1 << 22) + 16  # a feature's offsets take the slots after its own
 _SPREAD = np.uint64(0xD6E8FEB86659FD93)
 _UNUSED_BITS = np.uint64(42)
-_BLOCK = 1 << 14  # features looked up at a time, to stay in the processor's cache
+_BLOCK = 1 << 16  # features looked up at a time, to stay in the processor's cache
 
 
 def slots_of(named: Sequence[tuple[str, Hashes]]) -> Slots:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -71,7 +72,7 @@ class Passages:
 
     @cached_property
     def _window_table(self) -> Indices:
-        return np.array(self.windows, np.intp).reshape(-1, 3).T
+        return np.fromiter(chain.from_iterable(self.windows), np.intp).reshape(-1, 3).T
 
     def where(self, item: int) -> tuple[int, int, int]:
         """An item's note, start and end."""
@@ -167,5 +168,5 @@ class Passages:
 
 @lru_cache(maxsize=64)
 def _phrase_regex(phrases: tuple[str, ...]) -> re.Pattern[str]:
-    folded = tuple(fold(phrase).tobytes().decode("latin-1") for phrase in phrases)
+    folded = tuple(fold(phrase).decode("latin-1") for phrase in phrases)
     return re.compile(any_phrase(folded), re.IGNORECASE | re.ASCII)

@@ -66,19 +66,25 @@ def _kind_table() -> Bytes:
     return table
 
 
-_LETTER_FOR_ZERO = re.compile(rb"o(?<=[0-9]o)(?![a-z/])")
+_LETTER_FOR_ZERO = re.compile(rb"0o(?![a-z/])")  # in text translated by _SHAPES
+_SHAPES = bytes.maketrans(b"123456789", b"0" * 9).lower()
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _FOLD = _fold_table()
+_FOLD_ASCII = _FOLD[:256].tobytes()
 _UNFOLD = {128 + i: character for i, character in enumerate(_OWN_BYTE)}
 KINDS = _kind_table().tobytes()  # a table for bytes.translate
 
 
-def fold(text: str) -> Bytes:
-    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
-    folded = _FOLD.take(codes, mode="clip")
+def fold(text: str) -> bytearray:
+    if text.isascii():
+        folded = bytearray(text, "ascii").translate(_FOLD_ASCII)
+    else:
+        folded = bytearray(
+            _FOLD.take(np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4"), mode="clip")
+        )
     # Scanned and mistyped text has "2O-25%", which must not read as 25.
-    for slip in _LETTER_FOR_ZERO.finditer(folded.tobytes().lower()):
-        folded[slip.start()] = ord("0")
+    for slip in _LETTER_FOR_ZERO.finditer(folded.translate(_SHAPES)):
+        folded[slip.start() + 1] = ord("0")
     return folded
 
 
@@ -86,12 +92,13 @@ def lowered(text: str) -> str:
     """The text folded and in lower case, with its offsets as they were."""
     if text.isascii() and "\r" not in text:
         return text.lower()
-    return fold(text).tobytes().lower().decode("latin-1")
+    return fold(text).lower().decode("latin-1")
 
 
 def plain(text: str) -> str:
     """The text folded, in lower case, with single spaces."""
-    return " ".join(fold(text).tobytes().lower().decode("latin-1").translate(_UNFOLD).split())
+    folded = fold(text).lower().decode("latin-1")
+    return " ".join((folded if text.isascii() else folded.translate(_UNFOLD)).split())
 
 
 def raised(digits: str) -> str:

@@ -1,6 +1,5 @@
 """Find any of many short patterns in one pass, with Hyperscan."""
 
-import re
 import threading
 from collections.abc import Mapping, Sequence
 
@@ -43,20 +42,16 @@ class Openings:
     """Finds signs, and the starts of words in any case. Plain strings compile far faster than classes."""
 
     def __init__(self, openings: Sequence[str]) -> None:
-        self._by_sign: dict[str, list[int]] = {}
-        for number, opening in enumerate(openings):
-            if not opening[0].isalnum():
-                self._by_sign.setdefault(opening, []).append(number)
-        self._signs = re.compile("|".join(map(re.escape, self._by_sign)))
+        self._signs = [(opening, n) for n, opening in enumerate(openings) if not opening[0].isalnum()]
         words = {n: WORD_END + opening for n, opening in enumerate(openings) if opening[0].isalnum()}
         self._words = Finder(words, _AS_IN_OPENINGS)
 
     def find(self, text: str) -> list[tuple[int, int]]:
         """As `Finder.find`."""
         found = self._words.find(text)
-        if self._by_sign:
-            found += [
-                (sign.start(), n) for sign in self._signs.finditer(text) for n in self._by_sign[sign[0]]
-            ]
-            found.sort()
+        for sign, number in self._signs:
+            at = -1
+            while (at := text.find(sign, at + 1)) >= 0:
+                found.append((at, number))
+        found.sort()
         return found

@@ -170,7 +170,7 @@ def _read_lines(
     numbered: list[tuple[int, str]], rows: dict[int, Row], outer: tuple[Heading, ...]
 ) -> list[_Line]:
     lines: list[_Line] = []
-    parents: list[tuple[int, Heading]] = []  # each with its depth
+    parents: list[tuple[int, tuple[Heading, ...]]] = []  # each one's depth, and it with its own parents
     sibling: tuple[Heading, ...] = ()
     previous, sibling_depth = "", 0
     for (start, text), (_, following) in pairwise([*numbered, (0, "")]):
@@ -188,8 +188,8 @@ def _read_lines(
         if depth < sibling_depth:
             sibling = ()
         own = Heading(label, Reach.LINE, start + parts.start("label")) if label else None
-        hung_from = [heading for _, heading in parents[: -_MOST_PARENTS - 1 : -1]]
-        lines.append(_Line(start, bool(mark), own, (*hung_from, *sibling, *outer)))
+        hung_from = parents[-1][1] if parents else ()
+        lines.append(_Line(start, bool(mark), own, hung_from + sibling + outer))
         name, name_start = _undecorated(text[parts.end("mark") if mark else 0 :], start + len(text))
         if not name:
             previous = ""
@@ -200,15 +200,16 @@ def _read_lines(
         is_alone = is_alone and not (label and _LONE_FIGURE.fullmatch(following))  # `EDV:` over `151 ml`
         if is_alone or (label and not mark and len(lines) == 1 and start):  # a paragraph's run-in heading
             opening = (
-                own._replace(reach=Reach.BLOCK)
+                _with_reach(own, Reach.BLOCK)
                 if own and not is_alone
                 else Heading(name, Reach.BLOCK, name_start)
             )
-            outer = (opening, *map(_as_earlier, outer[:-1][:2]), outer[-1])
+            outer = (opening, *[_with_reach(heading, Reach.EARLIER) for heading in outer[:-1][:2]], outer[-1])
             sibling = ()
         elif own and not mark and (not sibling or depth <= sibling_depth):
-            sibling, sibling_depth = (own._replace(reach=Reach.SIBLING),), depth
-        parents.append((depth, Heading(name[:_LONGEST_LEAD_IN], Reach.PARENT, name_start)))
+            sibling, sibling_depth = (_with_reach(own, Reach.SIBLING),), depth
+        parent = Heading(name[:_LONGEST_LEAD_IN], Reach.PARENT, name_start)
+        parents.append((depth, (parent, *hung_from[: _MOST_PARENTS - 1])))
         previous = "" if is_row else text.rstrip()
     return lines
 
@@ -219,8 +220,8 @@ def _undecorated(text: str, end: int) -> tuple[str, int]:
     return rest.rstrip(_DECORATION), end - len(rest)
 
 
-def _as_earlier(heading: Heading) -> Heading:
-    return Heading(heading.text, Reach.EARLIER, heading.start)
+def _with_reach(heading: Heading, reach: Reach) -> Heading:
+    return Heading(heading.text, reach, heading.start)
 
 
 def _is_heading(line: str, opens_block: bool) -> bool:

@@ -21,7 +21,7 @@ _MARGIN = " " * 8
 _FIRST_BYTES = np.array([(1 << 8 * n) - 1 for n in range(9)], np.uint64)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
-_NINES = bytes.maketrans(b"012345678", b"9" * 9)
+_NINES = bytes.maketrans(b"012345678", b"9" * 9).lower()
 _RULING = bytes(byte in b"-._=*~#>" for byte in range(256))
 
 
@@ -60,11 +60,11 @@ def mix(first: Hashes, second: NDArray[np.unsignedinteger | np.bool_]) -> Hashes
 
 def tokenize(pieces: Sequence[str]) -> tuple[Tokens, Indices]:
     """The tokens of all pieces, with padding around each, and where each piece starts in the buffer."""
-    buffer = fold((" " * PADDING).join([_MARGIN, *pieces, _MARGIN]))
+    text = fold((" " * PADDING).join([_MARGIN, *pieces, _MARGIN]))
+    buffer = np.frombuffer(text, np.uint8)  # the same memory
     origins = np.cumsum([len(_MARGIN) + PADDING, *(len(piece) + PADDING for piece in pieces)])
     buffer[origins[:, None] - np.arange(1, PADDING + 1)] = EDGE
-    text = buffer.tobytes()
-    kinds = np.frombuffer(text.translate(KINDS), np.uint8).copy()
+    kinds = np.frombuffer(text.translate(KINDS), np.uint8)
     _join_decimals(buffer, kinds)
 
     now, previous = buffer[1:], buffer[:-1]
@@ -79,7 +79,7 @@ def tokenize(pieces: Sequence[str]) -> tuple[Tokens, Indices]:
     starts, ends, token_kinds = cuts.take(kept), cuts.take(kept + 1), cut_kinds.take(kept)
 
     lengths = ends - starts
-    normal = np.frombuffer(text.lower().translate(_NINES), np.uint8).copy()
+    normal = np.frombuffer(text.translate(_NINES), np.uint8)
     runs = ((token_kinds == SIGN) & (lengths > 2)).nonzero()[0]
     normal[starts[runs] + 1] = normal[ends[runs] - 1]  # a run of any length reads as its two ends
     lengths[runs] = 2

@@ -42,7 +42,7 @@ def plain_view(stored: str) -> PlainView:
 
 def has_markup(stored: str) -> bool:
     """Whether it has HTML, XML or RTF near its start, so that words may be further apart than they show."""
-    return _MARKUP.search(stored, 0, 500) is not None
+    return ("<" in stored or "{" in stored) and _MARKUP.search(stored, 0, 500) is not None
 
 
 def may_hide_words(stored: str) -> bool:
