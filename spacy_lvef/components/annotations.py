@@ -7,7 +7,8 @@ offsets: unlike objects in `user_data`, those survive `n_process`, `to_bytes` an
 from itertools import chain
 from typing import Any
 
-from spacy.tokens import Doc, Span, SpanGroup
+import numpy as np
+from spacy.tokens import Doc, Span, SpanGroup, Token
 from spacy.util import filter_spans
 
 from ..clinical.records import Measurement, Result
@@ -16,6 +17,7 @@ from ..rules.meanings import MENTION_LABELS
 from .tokenizer import split_at
 
 SPANS_KEY = "lvef"
+_OUTSIDE = np.array([[Token.iob_strings().index("O"), 0]], np.uint64)
 
 
 def annotate(doc: Doc, attrs: dict[str, Any], set_ents: bool, split_tokens: bool = False) -> None:
@@ -31,7 +33,7 @@ def annotate(doc: Doc, attrs: dict[str, Any], set_ents: bool, split_tokens: bool
         taken = {i for span in spans for i in range(span.start, span.end)}
         others = [ent for ent in doc.ents if taken.isdisjoint(range(ent.start, ent.end))]
         # In two steps, since spaCy's `default="outside"` is slower.
-        doc.set_ents([], outside=[doc[:]], default="unmodified")
+        doc.from_array(["ENT_IOB", "ENT_TYPE"], _OUTSIDE.repeat(len(doc), axis=0))  # type: ignore[arg-type]
         doc.set_ents(filter_spans(spans) + others, default="unmodified")
 
 

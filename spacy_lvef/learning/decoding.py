@@ -14,6 +14,7 @@ from .arrays import Indices
 Scores = NDArray[np.floating]
 
 _LOWEST_LOG = -80.0  # keeps every legal path's probability above zero
+_FEW_TOKENS = 60
 
 
 class Lattice:
@@ -87,7 +88,7 @@ def contested(gains: Scores, transitions: Scores) -> tuple[Indices, Indices]:
     best_arrival = transitions[:, 1:].max(0) - stay
     most = np.add(gains.T, best_arrival[:, None], order="C").max(0, initial=-1e6)
     bounds = np.zeros(len(gains) + 1)
-    np.cumsum(most, dtype=np.float64, out=bounds[1:])
+    most.cumsum(dtype=np.float64, out=bounds[1:])
     best_end = np.maximum.accumulate(bounds[:0:-1])[::-1]
     best_start = np.minimum.accumulate(bounds[:-1])
     tokens = (best_end - best_start >= stay - transitions[1:, 0].max(initial=stay) - 1e-3).nonzero()[0]
@@ -102,12 +103,19 @@ def with_zero_tag(gains: Scores) -> Scores:
 
 
 def best_path(gains: Scores, transitions: Scores) -> Indices:
-    """Viterbi for one sequence, over its contested tokens alone. For so few, a lattice costs too much."""
+    """Viterbi for one sequence, over its contested tokens alone."""
     if len(gains) == 1:
         return (with_zero_tag(gains) + transitions[0] + transitions[:, 0]).argmax(1)
     tags = np.zeros(len(gains), np.intp)
     tokens, lengths = contested(gains, transitions)
-    scores = list(with_zero_tag(gains.take(tokens, axis=0)))
+    tags[tokens] = best_paths(with_zero_tag(gains.take(tokens, axis=0)), lengths, transitions)
+    return tags
+
+
+def best_paths(scores: Scores, lengths: Indices, transitions: Scores) -> Indices:
+    """Viterbi for sequences of these lengths. For a few tokens, a lattice costs too much."""
+    if len(scores) > _FEW_TOKENS:
+        return Lattice(lengths).viterbi(scores, transitions)
     path: list[int] = []
     leaving, every = transitions.T.copy(), np.arange(len(transitions))
     for first, stop in pairwise(accumulate(lengths.tolist(), initial=0)):
@@ -120,5 +128,4 @@ def best_path(gains: Scores, transitions: Scores) -> Indices:
         for pointer in reversed(pointers):
             run.append(pointer.item(run[-1]))
         path += reversed(run)
-    tags[tokens] = path
-    return tags
+    return np.array(path, np.intp)

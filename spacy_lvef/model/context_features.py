@@ -16,6 +16,7 @@ from .structure_features import hash_of, position
 ROWS = np.arange(8, dtype=np.uint64)[:, None] << np.uint64(32)
 _BOTH_SIDES = np.array([[-1], [0]])
 _OFFSETS = np.array([[-1], [1], [-2], [2], [-3], [3]])
+_AWAY = np.arange(3, dtype=np.uint64)
 _DISTANCES = np.array([0, 1, 2, 3, 4, 5, 5, 6, 6, 6, 7, 7, 7, 7, 7, 8, 8, 8, 8, 8, 8, 8, 8, 8, 9], np.uint64)
 
 
@@ -31,6 +32,7 @@ class Surroundings:
         self.symbols, self.firsts = passages.items.symbols, passages.items.firsts
         self._sentence = passages.sentences.take(chosen)
         self._with_next = chosen + _BOTH_SIDES + 1
+        self._nearest: dict[str, Indices] = {}
 
     def kind(self, items: Indices) -> Hashes:
         return self.passages.grammar.class_hashes.take(self.symbols.take(items, mode="clip"))
@@ -40,13 +42,13 @@ class Surroundings:
 
     def nearest(self, name: str) -> Indices:
         """[side, item]: the closest item of a set, or the window's edge, before and after."""
-        found = self.passages.items.places(f"[{name} EDGE]")
-        return found.take(found.searchsorted(self._with_next) + _BOTH_SIDES)
+        if name not in self._nearest:
+            found = self.passages.items.places(f"[{name} EDGE]")
+            self._nearest[name] = found.take(found.searchsorted(self._with_next) + _BOTH_SIDES)
+        return self._nearest[name]
 
     def sentences_away(self, items: Indices) -> Hashes:
-        return np.minimum(abs(self.passages.sentences.take(items, mode="clip") - self._sentence), 2).view(
-            np.uint64
-        )
+        return _AWAY.take(abs(self.passages.sentences.take(items, mode="clip") - self._sentence), mode="clip")
 
     def distance(self, items: Indices) -> Hashes:
         return _DISTANCES.take(abs(items - self.chosen), mode="clip")

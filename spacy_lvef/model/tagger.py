@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import LvefError
 from ..learning.bio import legal_transitions
-from ..learning.decoding import Lattice, Scores, contested, with_zero_tag
+from ..learning.decoding import Lattice, Scores, best_paths, contested, with_zero_tag
 from ..learning.weights import Weights
 from ..rules.linking import as_known_to
 from ..rules.passages import Passages
@@ -47,7 +47,7 @@ class Tagger:
         tokens, lengths = contested(gains, transitions)
         if len(tokens):
             scores = with_zero_tag(gains.take(tokens, axis=0))
-            tags[tokens] = path = Lattice(lengths).viterbi(scores, transitions)
+            tags[tokens] = path = best_paths(scores, lengths, transitions)
             behind = np.minimum(scores - scores[np.arange(len(path)), path][:, None], 10)
             certainty[tokens] = 1 / np.einsum("ij->i", np.exp(SHARPNESS * behind, dtype=np.float64))
         return Tagging(tags, certainty)

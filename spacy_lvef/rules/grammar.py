@@ -23,7 +23,7 @@ from .rulebook import Rulebook
 from .site import TERM_LABELS, SiteRules
 from .syntax import Outline, Outliner, alternatives, literals_of, units_of
 
-Symbols = NDArray[np.uint16]
+Symbols = NDArray[np.intp]  # as an index of any other type is converted at each use
 
 _UNLISTED = {LETTER: "WORD", DIGIT: "NUMBER", NEWLINE: "BREAK"}
 _TERM_KINDS = {"LVEF": "LEFT_EF", "LVSF": "LEFT_FUNCTION", "QUAL": "LEVEL_WORDS"}
@@ -35,7 +35,7 @@ class Pattern(NamedTuple):
 
 
 def as_string(symbols: Symbols) -> str:
-    return symbols.astype("<u2", copy=False).tobytes().decode("utf-16-le")
+    return symbols.astype("<u2").tobytes().decode("utf-16-le")
 
 
 class Grammar:
@@ -184,8 +184,8 @@ class Grammar:
         symbol_of = {signature: symbol for symbol, signature in enumerate(signatures)}
         words = sorted(classes)
         self._words = np.array(words, np.uint64)
-        self._symbols = np.array([symbol_of[tuple(classes[word])] for word in words], np.uint16)
-        self._unlisted = np.array([self.symbol(_UNLISTED.get(kind, "SIGN")) for kind in range(8)], np.uint16)
+        self._symbols = np.array([symbol_of[tuple(classes[word])] for word in words], np.intp)
+        self._unlisted = np.array([self.symbol(_UNLISTED.get(kind, "SIGN")) for kind in range(8)], np.intp)
         # By name and not by number, so that saved weights outlive changes to the lexicon.
         self.class_names = [first for first, *_ in signatures]
         self.class_hashes = np.array([zlib.crc32(name.encode()) for name in self.class_names], np.uint64)

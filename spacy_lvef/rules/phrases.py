@@ -80,7 +80,7 @@ def find_items(symbols: Symbols, grammar: Grammar) -> Items:
 @lru_cache(maxsize=8)
 def _phrases(grammar: Grammar) -> tuple[Sieve, list[Rule], Symbols]:
     rules = grammar.book.of("phrases")
-    kinds = np.array([_kind(rule, grammar) for rule in rules], np.uint16)
+    kinds = np.array([_kind(rule, grammar) for rule in rules], np.intp)
     return Sieve([grammar.pattern(rule.name) for rule in rules]), rules, kinds
 
 
@@ -102,7 +102,7 @@ def _tell_apart(kinds: Symbols, symbols: Symbols, starts: Indices, ends: Indices
         return places.searchsorted(ends) - places.searchsorted(starts)
 
     form = np.where(count("BOUND") > 0, 2, count("NUMERAL") > 1) + 3 * (count("PERCENT_WORD") > 0)
-    values = np.array([grammar.symbol(name) for name in _VALUE_KINDS], np.uint16)
+    values = np.array([grammar.symbol(name) for name in _VALUE_KINDS], np.intp)
     np.copyto(kinds, values[form], where=kinds == values[0])
     alone = ((kinds == grammar.symbol("LEVEL_WORDS")) & (ends - starts == 1)).nonzero()[0]
     words = symbols[starts[alone]]

@@ -49,8 +49,7 @@ class Sieve:
         padded = np.zeros(len(symbols) + PLACES, np.intp)
         padded[BEHIND : BEHIND + len(symbols)] = symbols
         around = np.ndarray((PLACES, len(symbols)), np.intp, padded, 0, 2 * padded.strides)
-        fitting = np.bitwise_and.reduce(self._fits.take(around + self._rows, axis=0)).ravel()
-        words = fitting.nonzero()[0]
-        bits = np.unpackbits(fitting.take(words).view(np.uint8), bitorder="little").view(bool).nonzero()[0]
-        starts, numbers = np.divmod(words.take(bits >> 6) * 64 + (bits & 63), 64 * self._words)
+        fitting = np.bitwise_and.reduce(self._fits.take(around + self._rows, axis=0))
+        found = np.unpackbits(fitting.view(np.uint8), bitorder="little").view(bool).nonzero()[0]
+        starts, numbers = np.divmod(found, 64 * self._words)
         return zip(starts.tolist(), numbers.tolist(), strict=True)

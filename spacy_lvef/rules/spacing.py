@@ -11,28 +11,22 @@ _WIDE_GAP = 5  # spaces
 
 
 def mark_by_spacing(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
-    _mark_inner_points(tokens, symbols, grammar)
-    _mark_codes(tokens, symbols, grammar)
-    _mark_dashes(tokens, symbols, grammar)
-    _mark_arrows(tokens, symbols, grammar)
-    _mark_slashes(tokens, symbols, grammar)
-    _mark_unit_columns(tokens, symbols, grammar)
-    _mark_side_headings(tokens, symbols, grammar)
+    for name, mark in _MARKS:
+        if len(places := grammar.mask(name).take(symbols).nonzero()[0]):
+            mark(places, tokens, symbols, grammar)
 
 
-def _mark_inner_points(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
+def _mark_inner_points(points: Indices, tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
     """The points of `approx.`, `E.F.` and `. . . .` end no sentence."""
     is_stop = grammar.mask("STOP")
-    points = is_stop.take(symbols).nonzero()[0]
     before, after = symbols[points - 1], symbols[points + 1]
     inner = grammar.mask("ABBREVIATION")[before] | is_stop[before] | is_stop[after]
     inner &= ~grammar.mask("NORMAL")[before] | (tokens.kinds[points + 1] != LETTER)
     symbols[points[inner]] = grammar.symbol("DOT")
 
 
-def _mark_dashes(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
+def _mark_dashes(dashes: Indices, tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
     """`LV - EF` is a label and not one name, and the table row `48%   -15%` holds no range."""
-    dashes = grammar.mask("DASH").take(symbols).nonzero()[0]
     gaps, before = tokens.gaps(dashes), symbols[dashes - 1]
     symbols[dashes[(gaps > 0) & grammar.mask("VENTRICLE_NAME")[before]]] = grammar.symbol("COLON")
     cells = dashes[(gaps > 2) & grammar.mask("FIGURE_END")[before]]
@@ -41,9 +35,9 @@ def _mark_dashes(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
     symbols[signs + 1] = grammar.symbol("NUMBER")
 
 
-def _mark_arrows(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
+def _mark_arrows(signs: Indices, tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
     """`35%>50%` is a change, and `35%   >50%` a value and its reference."""
-    signs = (tokens.head == ord(">")).nonzero()[0]
+    signs = signs[tokens.head[signs] == ord(">")]
     touching = tokens.starts[signs] == tokens.ends[signs - 1]
     is_arrow = touching & grammar.mask("FIGURE_END")[symbols[signs - 1]]
     # So is `55 (4/22/22) > 30`.
@@ -57,18 +51,18 @@ def _ends_a_date(tokens: Tokens, places: Indices) -> NDArray[np.bool_]:
     return (tokens.kinds[places] == DIGIT) & (is_year | (tokens.head[places - 1] == ord("/")))
 
 
-def _mark_slashes(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
+def _mark_slashes(slashes: Indices, tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
     """`69 / 67 / 64` is a series, and no date."""
-    slashes, is_figure = grammar.mask("SLASH").take(symbols).nonzero()[0], grammar.mask("TWO_DIGITS")
+    is_figure = grammar.mask("TWO_DIGITS")
     is_spaced = tokens.starts[slashes + 1] - tokens.ends[slashes - 1] > 2
     in_series = is_spaced & is_figure[symbols[slashes - 1]] & is_figure[symbols[slashes + 1]]
     symbols[slashes[in_series]] = grammar.symbol("COMMA")
 
 
-def _mark_codes(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
-    """The figures of `I50.22`, `D10%`, `14:20` and `-18%` are no values, but those of `EF55` are."""
-    figures = grammar.mask("[ONE_DIGIT TWO_DIGITS DECIMAL PROPORTION]").take(symbols).nonzero()[0]
-    figures = figures[tokens.starts[figures] == tokens.ends[figures - 1]]
+def _mark_codes(figures: Indices, tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
+    """The figures of `I50.22`, `D10%` and `-18%` are no values, but those of `EF55` are."""
+    if not len(figures := figures[tokens.starts[figures] == tokens.ends[figures - 1]]):
+        return
     is_one = (tokens.ends[figures] - tokens.starts[figures] == 1) & (
         tokens.buffer[tokens.starts[figures]] == ord("1")
     )
@@ -83,16 +77,17 @@ def _mark_codes(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
     is_signed = grammar.mask("DASH")[before] & ~touches_earlier & grammar.mask("BEFORE_SIGN")[earlier]
     symbols[figures[in_name | is_signed]] = grammar.symbol("CODE")
 
-    colons = grammar.mask("COLON").take(symbols).nonzero()[0]
+
+def _mark_times(colons: Indices, tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
+    """The figures of `14:20` are no values."""
     is_time = grammar.mask("SMALL")[symbols[colons - 1]] & grammar.mask("SMALL")[symbols[colons + 1]]
     is_time &= tokens.starts[colons + 1] - tokens.ends[colons - 1] == 1
     is_time &= ~grammar.mask("PERCENT")[symbols[colons + 2]] & ~grammar.mask("SLASH")[symbols[colons - 2]]
     symbols[colons[is_time] - 1] = symbols[colons[is_time] + 1] = grammar.symbol("CODE")
 
 
-def _mark_unit_columns(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
+def _mark_unit_columns(signs: Indices, tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
     """A `%` in a column of its own is no part of the figure before it."""
-    signs = grammar.mask("PERCENT").take(symbols).nonzero()[0]
     apart = (tokens.starts[signs] - tokens.ends[signs - 1] > 1) & (
         tokens.ends[signs] - tokens.starts[signs] == 1
     )
@@ -101,7 +96,19 @@ def _mark_unit_columns(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> No
     symbols[signs[(apart & (tokens.kinds[signs - 1] == DIGIT)) | has_own_line]] = grammar.symbol("DOT")
 
 
-def _mark_side_headings(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
+def _mark_side_headings(names: Indices, tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
     """In a report of two columns, `Left Atrium` heads the one and names no EF in the other."""
-    names = grammar.mask("ATRIUM").take(symbols).nonzero()[0]
     symbols[names[tokens.starts[names + 1] - tokens.ends[names] > _WIDE_GAP]] = grammar.symbol("WORD")
+
+
+# In order, each with the tokens that it looks at.
+_MARKS = (
+    ("STOP", _mark_inner_points),
+    ("[ONE_DIGIT TWO_DIGITS DECIMAL PROPORTION]", _mark_codes),
+    ("COLON", _mark_times),
+    ("DASH", _mark_dashes),
+    ("MORE", _mark_arrows),
+    ("SLASH", _mark_slashes),
+    ("PERCENT", _mark_unit_columns),
+    ("ATRIUM", _mark_side_headings),
+)

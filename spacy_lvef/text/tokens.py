@@ -16,11 +16,12 @@ Hashes = NDArray[np.uint64]
 Indices = NDArray[np.intp]
 
 PADDING = 4  # edge tokens around each window: no feature reaches from one window into the next
+_STEPS_BACK = np.arange(1, PADDING + 1)[:, None]
 _TAB_WIDTH = 4
 _MARGIN = " " * 8
 _FIRST_BYTES = np.array([(1 << 8 * n) - 1 for n in range(9)], np.uint64)
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
-_HALF = np.uint64(32)
+# Arrays, since numpy converts a scalar at each use.
+_MIXER, _HALF = np.array(0x9E3779B97F4A7C15, np.uint64), np.array(32, np.uint64)
 _NINES = bytes.maketrans(b"012345678", b"9" * 9).lower()
 _RULING = bytes(byte in b"-._=*~#>" for byte in range(256))
 
@@ -62,8 +63,8 @@ def tokenize(pieces: Sequence[str]) -> tuple[Tokens, Indices]:
     """The tokens of all pieces, with padding around each, and where each piece starts in the buffer."""
     text = fold((" " * PADDING).join([_MARGIN, *pieces, _MARGIN]))
     buffer = np.frombuffer(text, np.uint8)  # the same memory
-    origins = np.cumsum([len(_MARGIN) + PADDING, *(len(piece) + PADDING for piece in pieces)])
-    buffer[origins[:, None] - np.arange(1, PADDING + 1)] = EDGE
+    origins = np.array([len(piece) + PADDING for piece in (_MARGIN, *pieces)]).cumsum()
+    buffer[origins - _STEPS_BACK] = EDGE
     kinds = np.frombuffer(text.translate(KINDS), np.uint8)
     _join_decimals(buffer, kinds)
 
@@ -80,9 +81,9 @@ def tokenize(pieces: Sequence[str]) -> tuple[Tokens, Indices]:
 
     lengths = ends - starts
     normal = np.frombuffer(text.translate(_NINES), np.uint8)
-    runs = ((token_kinds == SIGN) & (lengths > 2)).nonzero()[0]
-    normal[starts[runs] + 1] = normal[ends[runs] - 1]  # a run of any length reads as its two ends
-    lengths[runs] = 2
+    if len(runs := ((token_kinds == SIGN) & (lengths > 2)).nonzero()[0]):
+        normal[starts[runs] + 1] = normal[ends[runs] - 1]  # a run of any length reads as its two ends
+        lengths[runs] = 2
     normal[starts[buffer.take(starts) == ord("0")]] = ord("0")  # tells 0.45 from 5.45
     view = eight_bytes(normal)
     short = np.minimum(lengths, 8)
@@ -95,6 +96,8 @@ def tokenize(pieces: Sequence[str]) -> tuple[Tokens, Indices]:
 def _join_decimals(buffer: Bytes, kinds: Bytes) -> None:
     """Make the point of `0.45`, `42,5` and `.45` part of the number."""
     points = (((buffer[:-1] == ord(".")) | (buffer[:-1] == ord(","))) & (kinds[1:] == DIGIT)).nonzero()[0]
+    if not len(points):
+        return
     before = buffer[points - 1]
     leading = (buffer[points] == ord(".")) & (kinds[points - 1] != LETTER)
     leading &= (before != ord(".")) & (before != ord("%")) & (before != ord(")"))

@@ -37,7 +37,7 @@ def assert_finds_all(patterns, symbols):
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given(st.lists(st.sampled_from(UNITS), max_size=30))
 def test_every_kind_of_pattern_matches_as_it_does_alone(names):
-    symbols = np.array([GRAMMAR.symbol(name) for name in names], np.uint16)
+    symbols = np.array([GRAMMAR.symbol(name) for name in names], np.intp)
     assert_finds_all([GRAMMAR.pattern(name) for name in PARTS], symbols)
 
 
@@ -50,6 +50,6 @@ def test_our_scopes_match_their_examples_as_they_do_alone():
 
 
 def test_of_patterns_that_start_together_the_first_is_taken():
-    symbols = np.array([GRAMMAR.symbol(name) for name in ("DOT", "DOT", "DOT", "CODE", "EDGE")], np.uint16)
+    symbols = np.array([GRAMMAR.symbol(name) for name in ("DOT", "DOT", "DOT", "CODE", "EDGE")], np.intp)
     sieve = Sieve([GRAMMAR.pattern("TRIED0"), GRAMMAR.pattern("TRIED2")])
     assert sieve.first(symbols, as_string(symbols)) == [0, 2, 0, 3, 5, 1]
