@@ -28,7 +28,7 @@ from .settings import PipeSettings
 from .tokenizer import text_of
 
 _FILES_READ = "files.json"  # the settings whose files the saved weights already hold
-_BATCH_TOKENS = 100_000  # a Doc is large, and more of them at once only fill the memory
+_BATCH_TOKENS = 300_000  # some 40 MB of Docs; more at once are read no faster
 
 
 class LvefPipe(Pipe):
