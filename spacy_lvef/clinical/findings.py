@@ -170,6 +170,8 @@ def _when(quote: Quote, day: date, order: str | None) -> tuple[tuple[Period, ...
         if quote.clues.counted_from:
             periods = periods_following(value.date, quote.clues.counted_from[0], day, order)
         return periods, value.date_source or "text"
+    if quote.clues.written_on and (days := periods_of(quote.clues.written_on, day, order)):
+        day = date.fromordinal(max(days).last)
     if value.relative_date and quote.clues.counted_from:
         period = period_counted((*quote.clues.counted_from, value.relative_date), day, order)
         return ((period,), "episode") if period else ((), None)

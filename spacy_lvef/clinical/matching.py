@@ -29,6 +29,8 @@ def fit(finding: Finding, study: Study, is_standing: bool) -> Fit | None:
     if agrees < Agreement.CLOSE and level(value) in study.levels:
         agrees = Agreement.CLOSE  # a quote may give any of a report's figures, or a first read
     if value.method and study.method and value.method != study.method:
+        return (Agreement.NONE, 0) if agrees is Agreement.EXACT and _is_misnamed(finding, study) else None
+    if study.kind and finding.quote.clues.kind not in (None, study.kind):
         return None
     if not agrees and is_roughly(value, study.value) and _is_in_passing(finding, study):
         agrees = Agreement.LOOSE
@@ -44,6 +46,14 @@ def fit(finding: Finding, study: Study, is_standing: bool) -> Fit | None:
     if agrees is Agreement.EXACT and _has_gone_stale(finding, study, is_standing):
         return Agreement.NONE, -days_apart
     return None
+
+
+def _is_misnamed(finding: Finding, study: Study) -> bool:
+    """Any test may be called an echo by a writer who has only its number."""
+    value, clues = finding.value, finding.quote.clues
+    is_quoted = not (finding.is_dated or clues.is_news or clues.is_just_done or clues.is_in_stay)
+    is_later = finding.note.moment - study.moment > _NOTED_WITHIN and finding.note != study.best.note
+    return value.method == "echo" and is_exact(value) and is_quoted and is_later
 
 
 def _is_in_passing(finding: Finding, study: Study) -> bool:
@@ -155,6 +165,10 @@ def _leeway(finding: Finding, study: Study) -> float:
     """The days by which a quote of the same value may be off."""
     if finding.value.relative_date:
         return max(_MISDATED_BY, _MISREMEMBERED * (finding.note.moment - finding.moment))
+    is_a_month = finding.periods[0].last - finding.periods[0].first > _MISDATED_BY
+    is_recalled = finding.note != study.dated_by.note and finding.note.moment - study.moment > _ONE_EPISODE
+    if is_a_month and is_recalled and level(finding.value) == level(study.value):
+        return _NOTED_WITHIN + 1  # the month before or after
     is_unnamed = not finding.value.method and finding.date_source != "table"
     return _NOTED_WITHIN if is_unnamed and finding.moment > study.moment else _MISDATED_BY
 

@@ -119,7 +119,7 @@ def _resting_number(group: Group) -> Measurement | None:
 def _may_be_one(value: Measurement, clue: Clues, other: Measurement | None) -> bool:
     if other is None or (clue.timing is Timing.EARLIER and other.status == "current"):
         return False
-    return value.method in (None, other.method) and value.date in (None, other.date)
+    return (value.method in (None, other.method) or not other.method) and value.date in (None, other.date)
 
 
 def _authority(told: tuple[Measurement, Clues]) -> tuple[int, ...]:

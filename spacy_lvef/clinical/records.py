@@ -69,6 +69,7 @@ class Clues(NamedTuple):
 
     timing: Timing = Timing.UNMARKED
     study: object = None  # equal for the values that the note gives to one study
+    kind: str | None = None  # of echo: "transthoracic", "transesophageal" or "bedside"
     rank: Rank = Rank.TEXT
     is_report: bool = False  # it stands in the study's own report, and is not quoted from one
     is_background: bool = False  # it is part of the patient's description: "CHF (EF 25%)"
@@ -76,6 +77,7 @@ class Clues(NamedTuple):
     is_in_stay: bool = False  # a named study in the story of a hospital stay
     is_just_done: bool = False  # "bedside echo shows"
     counted_from: tuple[str, ...] = ()  # the dates that lead up to its own: "a year later", "in June"
+    written_on: str | None = None  # the date of the visit or the entry that tells of it
     date_order: str | None = None  # that of its note's other dates, where its own needs one
     names_diagnosis: bool = False  # "heart failure with reduced ejection fraction" tells of no study
 

@@ -19,6 +19,7 @@ class Study:
     dated_by: Finding
     periods: tuple[Period, ...]  # when it can have been done, the likeliest first
     method: str | None
+    kind: str | None = None  # of echo
     findings: list[Finding] = field(default_factory=list)
     levels: set[Any] = field(default_factory=set)  # every number that a dated finding gives for it
     moment: float = 0.0  # its place in time, as `Note.moment`
@@ -53,7 +54,7 @@ class Study:
 
     def add(self, finding: Finding) -> None:
         self.findings.append(finding)
-        self.method = self.method or finding.value.method
+        self.method, self.kind = self.method or finding.value.method, self.kind or finding.quote.clues.kind
         if finding.is_dated or finding.quote.clues.rank is Rank.PRELIMINARY:
             values = (finding.value, *finding.quote.others)
             self.levels.update(level(value) for value in values if value.label == "QUANT")

@@ -32,6 +32,7 @@ class Mark(NamedTuple):
     means: str
     method: str | None = None
     technique: str | None = None
+    kind: str | None = None
 
 
 class CuePlaces(dict[str, list[Offsets]]):
@@ -51,7 +52,7 @@ class CuePlaces(dict[str, list[Offsets]]):
 class _Compiled(NamedTuple):
     regex: re.Pattern[str]
     is_mark: bool
-    meaning: tuple[str, str | None, str | None]
+    meaning: tuple[str, str | None, str | None, str | None]
     ending: re.Pattern[str] | None
 
 
@@ -84,7 +85,7 @@ class Wordings(dict[str, re.Pattern[str]]):
         rules: list[_Compiled] = []
         for rule, source in self._rules:
             if rule.means in meanings:
-                meaning = rule.means, rule.method or None, rule.technique or None
+                meaning = rule.means, rule.method or None, rule.technique or None, rule.kind or None
                 ending = _compile(rule, self._source(rule.ending)) if rule.ending else None
                 regex = _compile(rule, rf"(?<![a-z0-9]){source}" if ending else source)
                 if "" in (own := openings_of((ending or regex).pattern)):

@@ -129,14 +129,14 @@ def periods_of(text: str, written: date, order: str | None) -> tuple[Period, ...
     for year, *rest in days:
         if year == _NO_YEAR:
             year = _year_meant(text, rest, written)
-            period = _period(year, *rest)
+            period = _in_part(text, _period(year, *rest))
             is_a_day = today - period.last <= _RECENT or (order != "dmy" and text[0].isalpha())  # "March 14"
             (recent if is_a_day else long_ago).append(period)
             if len(rest) == 1 and year == written.year and re.fullmatch("last [a-z]+", plain(text)):
                 # "Last May", said in the same year, may be last year's, and in June it is.
                 recent.insert(today - period.last > _JUST_NOW, _period(year - 1, *rest))
         elif (period := _period(year, *rest)).first <= today:
-            with_year.append(period if rest else in_part_of_year(text, period))
+            with_year.append(_in_part(text, period) if rest else in_part_of_year(text, period))
         elif len(rest) == 2 and period.first <= today + _FILED_EARLY:
             ahead.append(period)
     if recent and today - max(recent).last <= _JUST_NOW and len(days[0]) == 3:
@@ -167,6 +167,15 @@ def in_part_of_year(text: str, whole: Period) -> Period:
     """A year, with the likeliest day that "early" or "fall" gives it."""
     day = next((day for words, day in _PARTS_OF_YEAR.items() if re.match(words, plain(text))), None)
     return whole._replace(best=date(date.fromordinal(whole.first).year, *day).toordinal()) if day else whole
+
+
+def _in_part(text: str, month: Period) -> Period:
+    """A month, with the likeliest day that "early" or "end of" gives it."""
+    if not (part := re.match("(early|beginning|start)|late|end", plain(text))):
+        return month
+    return month._replace(
+        best=min(month.first + 4, month.last) if part[1] else max(month.last - 4, month.first)
+    )
 
 
 def _year_meant(text: str, month_and_day: list[int], written: date) -> int:

@@ -38,6 +38,9 @@ _DAYS_BACK = [
         r"today|tonight|this (morning|afternoon|evening|[ap]\.?m)": (0, 0, 0),
         "weekend": (8, 1, 3),
         "other day": (10, 2, 4),
+        "^past week": (7, 0, 3),
+        "^past month": (31, 0, 14),
+        "^past year": (365, 0, 182),
         "^(this|current) (adm|hospitali|stay)": (60, 0, 2),
         "adm|hospital|stay|arrival|^hd": (30, 0, 2),
     }.items()
@@ -140,6 +143,7 @@ def _counted_from(start: Period, text: str) -> Period | None:
 
 def _days_in(text: str) -> tuple[int, ...] | None:
     """The most, the least and the likeliest. People round: "two years" is 1.5 to 2.5."""
+    text = text.replace(" 1/2", ".5")
     if british := re.search(r"/ ?(24|7|52|12)\b", text):
         unit, text = _BRITISH_UNITS[british[1]], text[: british.start()]
     elif named := _UNIT.search(text):

@@ -250,17 +250,25 @@ class Origins:
         timing = Timing.EARLIER if is_set_back else value.timing
         if value.start in self._known and not (told and told.date):
             timing, is_background, is_news = min(timing, Timing.UNMARKED), True, None
+        is_in_stay = (
+            is_unplaced
+            and value.timing is not Timing.LATEST
+            and self.headings.is_under("stay", value.place, Reach.TITLE)
+        )
+        is_just_done = is_unplaced and tie.says("just_done", value, 150)
+        is_of_its_day = is_just_done or (told and told.date_source == "relative")
+        label = "written_on" if is_of_its_day else "stay_ends" if is_in_stay else None
         return Clues(
             timing=timing,
             study=told or (tie.sentence, tie.is_apart),
+            kind=told.kind if told else None,
             rank=rank_of(self.text, value, tie, told, self.wordings),
             is_report=bool(told and told.is_report),
             is_background=is_background,
             is_news=bool(is_news) or self.text.startswith(" now", value.end),
-            is_in_stay=is_unplaced
-            and value.timing is not Timing.LATEST
-            and self.headings.is_under("stay", value.place, Reach.TITLE),
-            is_just_done=is_unplaced and tie.says("just_done", value, 150),
+            is_in_stay=is_in_stay,
+            is_just_done=is_just_done,
+            written_on=label and self.reports.written_on(label, value.start),
             counted_from=self._dates_before(told.date) if told and told.date else (),
             date_order=order,
             names_diagnosis=bool(diagnosis and diagnosis[1] == value.start),

@@ -56,6 +56,11 @@ def _around(value: Value) -> tuple[int, int]:
 
 def stage_of(text: str, value: Value, tie: Tie, wordings: Wordings) -> str | None:
     """ "at_rest" or "with_stress", if the value's sentence or a short heading says which."""
+    is_in_pair = "/" in (text[value.start - 1], text[value.end : value.end + 1])
+    if is_in_pair and (
+        pair := wordings["two_stages"].search(text, max(value.start - _BEFORE, 0), value.start)
+    ):
+        return _STAGES[bool(pair[1]) == bool(pair[2])]
     is_second = tie.since > tie.sentence and "at_rest" in tie.cues and value.is_number
     if is_second and wordings["from_rest"].search(text, max(tie.sentence, tie.since - _AFTER), value.start):
         return "with_stress"

@@ -71,6 +71,14 @@ class Reports:
         found = self.wordings["admitted"].search(self.text, 0, _HEADER)
         return found.span(1) if found else None
 
+    def written_on(self, label: str, offset: int) -> str | None:
+        """The date of the visit, the stay or the dated entry in which an offset stands."""
+        entries = self.wordings[label].finditer
+        nearby = max(offset - _HEADER // 2, 0)
+        found = [*entries(self.text, nearby, offset)] or [*entries(self.text, 0, min(nearby, _HEADER // 2))]
+        date = found[-1][found[-1].lastindex] if found and found[-1].lastindex else None
+        return date if date and is_whole(date) else None
+
     def compared_date(self, report: Told, offset: int) -> Offsets | None:
         """The date of the study that a report is compared with, if it names only one before the offset."""
         start = max(report.end - _HEADER // 2, offset - _LONGEST_REPORT // 4, 0)

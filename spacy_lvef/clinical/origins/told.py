@@ -43,12 +43,13 @@ class Told:
     is_compared: bool = False  # it is named only to be compared with
     is_heading: bool = False  # it opens its sentence
     has_number: bool = False
+    kind: str | None = None  # of echo
 
     def note(self, mark: Mark) -> None:
         """Take in its name or its date. A calendar date is surer than a relative one."""
         if mark.means in NAMES:
             self.method, self.technique = self.method or mark.method, self.technique or mark.technique
-            self.is_named = True
+            self.is_named, self.kind = True, self.kind or mark.kind
         elif mark.means in DATES and (
             not self.date or (mark.means, self.date_source) == ("date", "relative")
         ):
