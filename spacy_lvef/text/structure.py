@@ -135,9 +135,11 @@ class Structure:
         own = line.label if line.label and line.label.start + len(line.label.text) < offset else None
         first = max(own.start + len(own.text) + 1 if own else line.start, offset - _LABEL_REACH)
         labels = [own] if own else []
-        if (colon := self.text.find(":", first, offset)) >= 0:
-            found = _LABEL.finditer(self.text, max(first, colon - _LONGEST_LABEL) - 1, offset)
-            labels += [Heading(label[1], Reach.LINE, label.start(1)) for label in found]
+        while (colon := self.text.find(":", first, offset)) >= 0:
+            near = max(first, colon - _LONGEST_LABEL) - 1, min(colon + len(":00%"), offset)
+            if (label := _LABEL.search(self.text, *near)) and label.end(1) == colon:
+                labels.append(Heading(label[1], Reach.LINE, label.start(1)))
+            first = colon + 1
         return labels[::-1]
 
     def _read_block(self, number: int) -> _Block:
