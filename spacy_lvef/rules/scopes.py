@@ -1,5 +1,6 @@
 """Which rules of status and time hold each value: a denial, a condition, a past history, a heading."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -23,26 +24,12 @@ def scope_rules(grammar: Grammar) -> list[Rule]:
 
 def find_scopes(passages: Passages, values: Indices) -> NDArray[np.bool_]:
     """[rule, value], for `scope_rules` and for items in text order."""
-    grammar, string = passages.grammar, passages.items.string
-    rules, numbers = scope_rules(grammar), _numbers(grammar)
-    sieve, scope_of = _choices(grammar)
-    found = [
-        n
-        for choice, matches in sieve.each(passages.items.symbols, string).items()
-        for match in matches
-        for n in (scope_of[choice], *match.span(match.re.groups))
-    ]
-    for scope, rule in enumerate(rules):
-        if rule.is_sites:
-            found += [n for stretch in _beside_words(passages, rule) for n in (scope, *stretch)]
-    scopes, starts, ends = np.array(found, np.intp).reshape(-1, 3).T
-    depth = np.zeros((len(rules), len(values) + 1), np.int8)
-    np.add.at(depth, (scopes, values.searchsorted(starts)), 1)
-    np.subtract.at(depth, (scopes, values.searchsorted(ends)), 1)
-    holds = depth[:, :-1].cumsum(1) > 0
-
-    layout = layout_of(grammar)
-    for column, value in enumerate(values.tolist()):
+    grammar, items = passages.grammar, values.tolist()
+    numbers, layout = _numbers(grammar), layout_of(grammar)
+    holds = np.zeros((len(numbers), len(items)), bool)
+    for rule, (start, end) in _stretches(passages):
+        holds[numbers[rule], bisect_left(items, start) : bisect_left(items, end)] = True
+    for column, value in enumerate(items):
         for rule in layout.rules_at(passages, value):
             if rule in numbers:
                 holds[numbers[rule], column] = True
@@ -53,6 +40,17 @@ def find_scopes(passages: Passages, values: Indices) -> NDArray[np.bool_]:
     if retracted.any() or corrections.any():
         retracted[find_retracted(passages, values, retracted, corrections)] = True
     return holds
+
+
+def _stretches(passages: Passages) -> Iterator[tuple[Rule, tuple[int, int]]]:
+    """The runs of items that a pattern or a site's words put under a rule."""
+    sieve, rule_of = _choices(passages.grammar)
+    for choice, matches in sieve.each(passages.items.symbols, passages.items.string).items():
+        for match in matches:
+            yield rule_of[choice], match.span(match.re.groups)
+    for rule in scope_rules(passages.grammar):
+        if rule.is_sites:
+            yield from ((rule, stretch) for stretch in _beside_words(passages, rule))
 
 
 def _beside_words(passages: Passages, rule: Rule) -> Iterator[tuple[int, int]]:
@@ -72,12 +70,9 @@ def _numbers(grammar: Grammar) -> dict[Rule, int]:
 
 
 @lru_cache(maxsize=8)
-def _choices(grammar: Grammar) -> tuple[Sieve, list[int]]:
-    """The alternatives of all patterns, and the scope of each."""
+def _choices(grammar: Grammar) -> tuple[Sieve, list[Rule]]:
+    """The alternatives of all patterns, and the rule of each."""
     choices = [
-        (scope, choice)
-        for scope, rule in enumerate(scope_rules(grammar))
-        if rule.pattern
-        for choice in grammar.choices(rule.name)
+        (rule, one) for rule in scope_rules(grammar) if rule.pattern for one in grammar.choices(rule.name)
     ]
-    return Sieve([choice for _, choice in choices]), [scope for scope, _ in choices]
+    return Sieve([choice for _, choice in choices]), [rule for rule, _ in choices]
