@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from ..text.dates import is_date
@@ -15,7 +15,7 @@ from .rulebook import Rulebook
 # Of the marks that start at one place, the first rule's is taken. Cues may overlap them and each other.
 _MARKS = ["relative", "date", "method", "technique", "study", "stop"]
 _CUES = """addendum at_rest background baseline compared_with contrast correction diagnosis_name introduction
-just_done leaves_date moves_on new_subject news not_its_own preliminary replaced set_apart with_stress"""
+just_done leaves_date moves_on new_subject news not_its_own preliminary read_pending replaced set_apart with_stress"""
 _CUES_OF_HEADINGS = "conclusion measurements reports_part reports_section stay"
 _AROUND_ENDING = 40  # characters
 _PART = re.compile(r"(?<!\(\?)<([A-Z_]+)>")
@@ -70,8 +70,8 @@ class Wordings(dict[str, re.Pattern[str]]):
         self._dated = [
             (rule, _compile(rule, source)) for rule, source in self._rules if rule.means == "dated"
         ]
-        self._labels = re.compile(rf"\b(?:{self['dated'].pattern})\b")
-        self._label_openings = Openings(list(openings_of(self._labels.pattern)))
+        self["dated"] = re.compile(rf"\b(?:{self['dated'].pattern})\b")
+        self._openings_of = cache(lambda means: Openings(list(openings_of(self[means].pattern))))
         self.of_heading = lru_cache(_CACHED)(self._of_heading)
 
     def __missing__(self, means: str) -> re.Pattern[str]:
@@ -118,14 +118,21 @@ class Wordings(dict[str, re.Pattern[str]]):
                     marks.append(Mark(at, free, *meaning))
         return marks
 
+    def find(self, means: str, text: str, start: int, end: int) -> Iterator[re.Match[str]]:
+        """As `finditer`, from the starts of words. It is quicker over more than a sentence."""
+        regex, free = self[means], start
+        for at, _ in self._openings_of(means).find(text[start:end]):
+            if start + at >= free and (found := regex.match(text, start + at, end)):
+                free = found.end()
+                yield found
+
     def date_labels(self, text: str, start: int, end: int) -> Iterator[tuple[re.Match[str], int]]:
         """Each label that a study's date may follow, with its priority."""
-        free = start
-        for at, _ in self._label_openings.find(text[start:end]):
-            at += start
-            if at >= free and (label := self._labels.match(text, at, end)):
-                free = label.end()
-                yield label, next(rule.priority for rule, regex in self._dated if regex.match(text, at))
+        for label in self.find("dated", text, start, end):
+            yield (
+                label,
+                next(rule.priority for rule, regex in self._dated if regex.match(text, label.start())),
+            )
 
     def _holds(self, means: str, text: str, start: int, end: int) -> bool:
         """False for no date or one of birth, and for a study that is planned, denied or of another organ."""

@@ -16,14 +16,19 @@ _STAGES, _READS = ("at_rest", "with_stress"), ("preliminary", "correction")
 def rank_of(text: str, value: Value, tie: Tie, told: Told | None, wordings: Wordings) -> Rank:
     """`text` is the note in lower case."""
     stage = stage_of(text, value, tie, wordings)
-    if stage == "with_stress" and not wordings["stress_test"].search(text, *_around(value)):
+    if stage == "with_stress" and not any(wordings.find("stress_test", text, *_around(value))):
         stage = None
     if stage == "with_stress" or (stage is None and value.timing is Timing.UNDER_STRESS):
         return Rank.UNDER_STRESS
     if read := _nearest(_READS, text, value, tie, wordings):
         is_corrected = read == "preliminary" or tie.is_apart  # "revised from 45%"
         return Rank.PRELIMINARY if is_corrected else Rank.CORRECTION
-    if value.status == "current" and wordings["read_pending"].match(text, value.end):
+    pending = tie.cues.last("read_pending", value.end, value.end + _BEFORE)
+    if (
+        pending
+        and value.status == "current"
+        and wordings["still_of_value"].fullmatch(text, value.end, pending[0])
+    ):
         return Rank.PRELIMINARY
     if value.is_number and wordings["corrects_after"].match(text, value.end):
         return Rank.CORRECTION
@@ -36,7 +41,7 @@ def rank_of(text: str, value: Value, tie: Tie, told: Told | None, wordings: Word
         headings = (wordings.of_heading(heading.text) for heading in value.place.headings)
         if tie.cues.last("addendum", 0, value.start) or any("addendum" in meant for meant in headings):
             return Rank.CORRECTION
-        if wordings["preliminary"].search(text, *header) and not wordings["final"].search(text, *header):
+        if any(wordings.find("preliminary", text, *header)) and not wordings["final"].search(text, *header):
             return Rank.PRELIMINARY
     for heading in value.place.headings:
         if heading.reach is Reach.TITLE:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -73,7 +73,7 @@ class Reports:
 
     def written_on(self, label: str, offset: int) -> str | None:
         """The date of the visit, the stay or the dated entry in which an offset stands."""
-        entries = self.wordings[label].finditer
+        entries = partial(self.wordings.find, label)
         nearby = max(offset - _HEADER // 2, 0)
         found = [*entries(self.text, nearby, offset)] or [*entries(self.text, 0, min(nearby, _HEADER // 2))]
         date = found[-1][found[-1].lastindex] if found and found[-1].lastindex else None
