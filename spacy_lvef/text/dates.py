@@ -150,6 +150,8 @@ def periods_following(text: str, full: str, written: date, order: str | None) ->
     """The readings of a date with no year that is told after a full one, whose year it may share."""
     periods = periods_of(text, written, order)
     start = next(iter(periods_of(full, written, order)), None)
+    if start and len(full) == 4 and full.isdigit() and not re.search("last|this", plain(text)):
+        return tuple(dict.fromkeys(periods_of(text, date.fromordinal(start.last), order)[:1] + periods))
     if not (periods and start) or start.last - start.first > _JUST_NOW or re.search("last|this", plain(text)):
         return periods
     is_a_day, age = bool(re.search(r"\d", text)), written.toordinal() - periods[0].last

@@ -11,7 +11,9 @@ LONGEST_LABEL = 40  # characters in a cell or a label that only names something
 _DATED_TESTS = re.compile(
     r"(?i)^\W*today.s (test|stud|result|imag|data)|(test\w*|studies|results|imaging|work.?up)\W+today"
 )
-_RESULTS = re.compile(r"(?i)\b(tests|studies|results|investigations|imaging|work.?up|records)\b[^.]*$")
+_RESULTS = re.compile(
+    r"(?i)\b(tests|studies|results|investigations|imaging|work.?up|records|report|care everywhere)\b[^.]*$"
+)
 _NAMES_STUDIES = re.compile(r"(?i)(.*\bdate\b.*|study|test|exam|method|modality):?")
 _MOST_ROWS = 30
 _ABOVE = (Reach.PARENT, Reach.BLOCK, Reach.EARLIER)

@@ -17,6 +17,7 @@ _MOST_COUNTED = 8  # dates in a row that are each counted from the last
 _LABELS_VALUE = re.compile(r"(?: ?[:=-])? ?(?:(?:lv)?ef:? ?)?(?:was )?~?")  # "(2021: 55%)"
 _PLACE = 24  # characters in the name of one
 _ANOTHER_TIME = re.compile(r"[;(]|\b(?:vs|was|prior|prev|since|from|next|due|repeat|dx|s/p)")
+_LEAVES_YEAR = re.compile(r"[.;\n](?!\d)|\b(?:now|since|recent|last|latest)")
 _IN_A_RUN = ("", "and", "and then", "and again on")
 _CLAUSE_ENDS = ("", ".", ")", ";", "\n")
 
@@ -60,11 +61,20 @@ class Marks:
             elif mark.means == "relative" and dates and self._is_that_stay(dates[-1], mark):
                 self.counted_from[mark.start] = dates
             elif mark.means == "date" and full and not has_year(self.text[mark.start : mark.end]):
-                self.counted_from[mark.start], dates = (full,), (mark,)
+                is_year = self.text[full.start : full.end].isdigit()
+                if not is_year or self._is_under_year(full, mark):
+                    self.counted_from[mark.start] = (full,)
+                dates = (mark,)
             elif mark.means in DATES:
                 dates = (mark,)
                 full = mark if mark.means == "date" and has_year(self.text[mark.start : mark.end]) else None
             yield mark
+
+    def _is_under_year(self, year: Mark, date: Mark) -> bool:
+        """Whether a year opens the sentence of a date that has none: "In 2021 it was 30% in March"."""
+        before = self.text[max(year.start - 6, 0) : year.start].removesuffix("in ")
+        opens = not before or before.endswith(("\n", ". "))
+        return opens and not _LEAVES_YEAR.search(self.text, year.end, date.start)
 
     def _is_that_stay(self, date: Mark, mark: Mark) -> bool:
         """Whether "on admission" is that of a stay which was just dated."""
@@ -183,7 +193,11 @@ class Marks:
 
     def _is_source(self, last: Mark, mark: Mark, is_dated: bool) -> bool:
         """Whether words of any kind lead from a value to its study, or from that to its date."""
-        if last.means == "value" and mark.means in NAMES:
+        if (
+            last.means == "value"
+            and mark.means in NAMES
+            and not (is_dated and "\n" in self.text[last.end : mark.start])
+        ):
             means = "value_then_source"
         elif last.means in NAMES and mark.means in DATES and not is_dated:
             means = "source_then_date"
@@ -215,8 +229,10 @@ class Marks:
             told.date_source = "episode"
             return told
         told.note(name)
-        is_tied = following[0].means != "stop" and self.wordings["findings_then_study"].fullmatch(
-            self.text, value.end, name.start
+        closes_bracket = self.text.startswith(")", date.end) and self.is_in_brackets(name.start, self.start)
+        is_tied = following[0].means != "stop" and (
+            (closes_bracket and name.method != "angiography" and "(" not in self.text[value.end : name.start])
+            or self.wordings["findings_then_study"].fullmatch(self.text, value.end, name.start)
         )
         return told if is_tied else None
 

@@ -234,7 +234,9 @@ class Passage:
 
     def _event_of(self, value: Value, end: int, told: Told, following: Mark) -> Mark | None:
         """The date of something else that the value is told with. Its own marks reach to `end`."""
-        if following.means in DATES and self._between("value_then_event", end, following.start):
+        if following.means in DATES and any(
+            self._between(means, end, following.start) for means in ("value_then_event", "findings_then_date")
+        ):
             return following
         if not self.date or value.start - self.date.end > REACH:
             return None
