@@ -96,8 +96,12 @@ def gather(
     numbers: Sequence[int],
     bad: Iterable[BadRow] = (),
     arrow_types: list[Any] | None = None,
+    parts: list[Part] | None = None,
 ) -> Notes:
-    """Make a batch from `column`, which gives a new list of the cells at a position."""
+    """Make a batch from `column`, which gives a new list of the cells at a position.
+
+    `parts` are for a reader that knows more of its rows' versions than the columns say.
+    """
 
     def cells(position: int | None) -> list[Any]:
         return [None] * len(numbers) if position is None else column(position)
@@ -117,7 +121,7 @@ def gather(
         notes.dates = [time if has_own_day(time) else day for day, time in pairs]
     in_error = layout.in_error(column) or [False] * len(numbers)
     if layout.is_split:
-        notes.parts = list(map(Part, cells(layout.version), cells(layout.line), in_error))
+        notes.parts = parts or list(map(Part, cells(layout.version), cells(layout.line), in_error))
     elif any(in_error):
         notes.left_out[IN_ERROR] = sum(in_error)
         notes.drop(in_error)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from spacy_lvef.learning.bio import legal_transitions, to_spans, to_tags
-from spacy_lvef.learning.decoding import Lattice, best_path, contested
+from spacy_lvef.learning.decoding import Lattice, best_path, best_paths, contested
 
 LEGAL = legal_transitions(2)
 
@@ -63,3 +63,12 @@ def test_tags_and_spans_are_inverse():
     tags = to_tags(8, *spans)
     assert tags.tolist() == [0, 1, 2, 1, 3, 4, 4, 0]
     np.testing.assert_array_equal(to_spans(tags), spans)
+
+
+def test_a_few_tokens_are_decoded_as_in_a_lattice():
+    random, lengths = np.random.default_rng(0), np.array([1, 7, 3, 12])
+    for _ in range(50):
+        scores = random.integers(-2, 3, (lengths.sum(), len(LEGAL))).astype(np.float32)  # with many ties
+        transitions = np.where(LEGAL, random.integers(-1, 2, LEGAL.shape), -np.inf).astype(np.float32)
+        expected = Lattice(lengths).viterbi(scores, transitions)
+        assert (best_paths(scores, lengths, transitions) == expected).all()

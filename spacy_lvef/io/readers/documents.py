@@ -38,8 +38,8 @@ def document_chunks(
         documents = [item for item in batch if isinstance(item, Document)]
         columns = list(zip(*documents, strict=True)) or [()] * len(names)
         bad = [item for item in batch if isinstance(item, BadRow)]
-        notes = gather(layout, partial(_cells, columns), source.name, place, columns[0], bad)
-        notes.parts = [Part(one.rank, None, one.withdrawn, one.scope, one.text is None) for one in documents]
+        parts = [Part(one.rank, None, one.withdrawn, one.scope, one.text is None) for one in documents]
+        notes = gather(layout, partial(_cells, columns), source.name, place, columns[0], bad, parts=parts)
         notes.left_out = Counter(item for item in batch if isinstance(item, LeftOut))
         yield Parsed([notes])
 

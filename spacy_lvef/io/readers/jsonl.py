@@ -22,7 +22,7 @@ from ..notes import BadRow, Chunk, Notes, Parsed, gather
 from .source import LONGEST_ROW, WINDOWS_1252, Source, decoded
 
 _FIRST_BYTES = 1 << 18  # these give the names of the fields, and the length of a line
-_PARSED_AT_ONCE = 1 << 16  # bytes; their objects stay in the processor's cache, and die young
+_PARSED_AT_ONCE = 1 << 18  # bytes; their objects stay in the processor's cache, and die young
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
