@@ -129,7 +129,8 @@ def _authority(told: tuple[Measurement, Clues]) -> tuple[int, ...]:
     if clue.rank is Rank.CONCLUSION and value.technique != "teichholz":
         technique = 0
     place = value.start if clue.rank in (Rank.PRELIMINARY, Rank.CORRECTION) else -value.start
-    return value.label == "QUANT", clue.rank, None not in (value.low, value.high), technique, place
+    is_closed = None not in (value.low, value.high)
+    return value.label == "QUANT", clue.rank, not clue.is_in_table, is_closed, technique, place
 
 
 def _tense(value: Measurement, clue: Clues, told_before: Tense) -> Tense:

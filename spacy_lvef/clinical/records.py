@@ -71,6 +71,7 @@ class Clues(NamedTuple):
     study: object = None  # equal for the values that the note gives to one study
     kind: str | None = None  # of echo: "transthoracic", "transesophageal" or "bedside"
     rank: Rank = Rank.TEXT
+    is_in_table: bool = False  # of a first or a corrected read, whose rank doesn't say so
     is_report: bool = False  # it stands in the study's own report, and is not quoted from one
     is_background: bool = False  # it is part of the patient's description: "CHF (EF 25%)"
     is_news: bool = False  # "EF is now 25%"

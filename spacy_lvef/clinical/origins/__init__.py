@@ -3,7 +3,6 @@
 A table's cells decide first, then the words beside the value, then its headings, and last its report.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -13,17 +12,15 @@ from ...rules.wordings import Mark, Offsets, Wordings
 from ...text.characters import lowered
 from ...text.dates import iso_form, needs_order, order_shown
 from ...text.structure import Reach
-from ..records import Clues
+from ..records import Clues, Rank
 from .headings import LONGEST_LABEL, Headings
 from .marks import Marks, last_dated_study
 from .passage import Passage
-from .ranks import rank_of, stage_of
+from .ranks import part_of, rank_of, stage_of
 from .reports import Reports
 from .told import REACH, Tie, Told, Value
 
-_ON_ADMISSION = re.compile("(day of )?(admi|arrival)")
 _ANNOUNCED_WITHIN = 800  # characters
-_HOSPITAL_DAY = re.compile(r"hospital day|hd")
 
 
 class Origin(NamedTuple):
@@ -114,6 +111,12 @@ class Origins:
             return self._with_compared_date(value, tie, told, report)
         if told:
             if not self._is_reported(told, report, tie):
+                if (
+                    told.method != report.method
+                    and report.date_source == "header"
+                    and "addendum" not in tie.cues
+                ):
+                    self._known.add(value.start)  # a report tells of what came before its own study
                 return told
             report.method, report.technique = report.method or told.method, report.technique or told.technique
         if value.is_number:
@@ -161,7 +164,9 @@ class Origins:
             or tie.says("introduction", value, REACH)
             or self._is_labelled_as_known(value, report)
         )
-        if not told and self._is_only_quoted(value, tie, report):
+        if not told and (
+            self._is_only_quoted(value, tie, report) or self.reports.measured_none(report, value.start)
+        ):
             return True
         is_baseline = tie.says("baseline", value, 30) or self.headings.is_under(
             "baseline", value.place, Reach.ROW
@@ -218,7 +223,9 @@ class Origins:
             return Origin(method, technique=technique), None
         date, source = " ".join(self.written[slice(*told.date)].split()), told.date_source
         if self.wordings["relative"].match(self.text, told.date[0]):
-            if not (_ON_ADMISSION.match(date.lower()) and (admitted := self.reports.admission)):
+            if not (
+                self.wordings["on_admission"].match(date.lower()) and (admitted := self.reports.admission)
+            ):
                 return Origin(method, technique=technique, relative_date=date, date_source=source), None
             date, source = self.written[slice(*admitted)], "admission"
         shown = self._order_shown if not self.order and needs_order(date) else None
@@ -226,7 +233,7 @@ class Origins:
 
     def _dates_before(self, date: Offsets) -> tuple[str, ...]:
         """Those that a date is counted from."""
-        if _HOSPITAL_DAY.match(self.text, *date) and (admitted := self.reports.admission):
+        if self.wordings["hospital_day"].match(self.text, *date) and (admitted := self.reports.admission):
             return (self.text[slice(*admitted)],)
         return tuple(self.text[mark.start : mark.end] for mark in self._counted_from.get(date[0], ()))
 
@@ -258,11 +265,14 @@ class Origins:
         is_just_done = is_unplaced and tie.says("just_done", value, 150)
         is_of_its_day = is_just_done or (told and told.date_source == "relative")
         label = "written_on" if is_of_its_day else "stay_ends" if is_in_stay else None
+        rank = rank_of(self.text, value, tie, told, self.wordings)
         return Clues(
             timing=timing,
             study=told or (tie.sentence, tie.is_apart),
             kind=told.kind if told else None,
-            rank=rank_of(self.text, value, tie, told, self.wordings),
+            rank=rank,
+            is_in_table=rank in (Rank.PRELIMINARY, Rank.CORRECTION)
+            and part_of(value, self.wordings) is Rank.TABLE,
             is_report=bool(told and told.is_report),
             is_background=is_background,
             is_news=bool(is_news) or self.text.startswith(" now", value.end),

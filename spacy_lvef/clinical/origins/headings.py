@@ -1,20 +1,11 @@
 """The study that a value's place in the note's structure names: a heading, a column or a row."""
 
-import re
-
 from ...rules.wordings import Mark, Wordings
 from ...text.structure import Heading, Place, Reach
 from ...text.tables import Row
 from .told import REACH, Told, Value, needs_anchor
 
 LONGEST_LABEL = 40  # characters in a cell or a label that only names something
-_DATED_TESTS = re.compile(
-    r"(?i)^\W*today.s (test|stud|result|imag|data)|(test\w*|studies|results|imaging|work.?up)\W+today"
-)
-_RESULTS = re.compile(
-    r"(?i)\b(tests|studies|results|investigations|imaging|work.?up|records|report|care everywhere)\b[^.]*$"
-)
-_NAMES_STUDIES = re.compile(r"(?i)(.*\bdate\b.*|study|test|exam|method|modality):?")
 _MOST_ROWS = 30
 _ABOVE = (Reach.PARENT, Reach.BLOCK, Reach.EARLIER)
 
@@ -68,7 +59,8 @@ class Headings:
         cells = [
             other.cells[column]
             for other in above
-            if len(other.cells) == len(row.cells) and _NAMES_STUDIES.fullmatch(other.cells[0].text)
+            if len(other.cells) == len(row.cells)
+            and self.wordings["names_studies"].fullmatch(other.cells[0].text.lower())
         ]
         return [self._named_by(cell.text, cell.start) for cell in reversed(cells)]
 
@@ -102,9 +94,17 @@ class Headings:
                 continue
             above = self._named_by(heading.text, heading.start)
             is_only_a_date = above.date and above.date[1] - above.date[0] > len(heading.text) - 4
-            if above.method or is_only_a_date or (above.date and _DATED_TESTS.search(heading.text)):
+            if (
+                above.method
+                or is_only_a_date
+                or (above.date and self.wordings["dated_tests"].search(heading.text.lower()))
+            ):
                 return above if self._reaches(heading, value) else None
-            if above.date and heading.reach is not Reach.EARLIER and _RESULTS.search(heading.text):
+            if (
+                above.date
+                and heading.reach is not Reach.EARLIER
+                and self.wordings["results"].search(heading.text.lower())
+            ):
                 above.date_source = "episode"
                 return above
         return None

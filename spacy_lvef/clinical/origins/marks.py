@@ -1,6 +1,5 @@
 """The marks around a run of values, and which of them follow a value as its own: "35% by echo in March"."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
@@ -12,12 +11,8 @@ from ...text.relative_dates import is_counted, is_vague
 from .told import DATES, NAMES, REACH, Told, Value, needs_anchor
 
 NEAR = 100  # characters that the words between two tied marks take at most
-_DESCRIBED = re.compile(r"(?:(?<=\()|\b(?:on|by|the|his|her) )[\w-]+ $")  # "on the entry echo"
 _MOST_COUNTED = 8  # dates in a row that are each counted from the last
-_LABELS_VALUE = re.compile(r"(?: ?[:=-])? ?(?:(?:lv)?ef:? ?)?(?:was )?~?")  # "(2021: 55%)"
 _PLACE = 24  # characters in the name of one
-_ANOTHER_TIME = re.compile(r"[;(]|\b(?:vs|was|prior|prev|since|from|next|due|repeat|dx|s/p)")
-_LEAVES_YEAR = re.compile(r"[.;\n](?!\d)|\b(?:now|since|recent|last|latest)")
 _IN_A_RUN = ("", "and", "and then", "and again on")
 _CLAUSE_ENDS = ("", ".", ")", ";", "\n")
 
@@ -74,7 +69,10 @@ class Marks:
         """Whether a year opens the sentence of a date that has none: "In 2021 it was 30% in March"."""
         before = self.text[max(year.start - 6, 0) : year.start].removesuffix("in ")
         opens = not before or before.endswith(("\n", ". "))
-        return opens and not _LEAVES_YEAR.search(self.text, year.end, date.start)
+        leaves = (
+            self.wordings[means].search(self.text, year.end, date.start) for means in ("stop", "leaves_story")
+        )
+        return opens and date.start - year.end < 2 * NEAR and not any(leaves)
 
     def _is_that_stay(self, date: Mark, mark: Mark) -> bool:
         """Whether "on admission" is that of a stay which was just dated."""
@@ -179,10 +177,10 @@ class Marks:
                 words = words.replace(":", " ")
             if mark.means == "date" and count and self.is_in_brackets(mark.start, value.end):
                 words = (
-                    words if len(words) > _PLACE or _ANOTHER_TIME.search(words) else ""
+                    words if len(words) > _PLACE or self.wordings["another_time"].search(words) else ""
                 )  # "(TTE, Mercy, 3/4/21)"
             if mark.means == "method" and not count:
-                words = _DESCRIBED.sub("on ", words)
+                words = self.wordings["described"].sub("on ", words)
             last = following[count - 1] if count else value
             if not (
                 self.wordings["value_then_study"].fullmatch(words) or self._is_source(last, mark, is_dated)
@@ -244,7 +242,7 @@ class Marks:
         if (
             link.lstrip().startswith("(")
             and after.means == "value"
-            and _LABELS_VALUE.fullmatch(self.text, last.end, after.start)
+            and self.wordings["labels_value"].fullmatch(self.text, last.end, after.start)
         ):
             return True
         if link.strip(" \t\n|-") and "," not in link and "with" not in link:

@@ -36,23 +36,54 @@ def rank_of(text: str, value: Value, tie: Tie, told: Told | None, wordings: Word
         "preliminary", addendum[0], value.start
     ):
         return Rank.CORRECTION
-    if told and told.is_report:
-        header = max(told.end - _HEADER, 0), min(told.end + _HEADER, value.start)
-        headings = (wordings.of_heading(heading.text) for heading in value.place.headings)
-        if tie.cues.last("addendum", 0, value.start) or any("addendum" in meant for meant in headings):
-            return Rank.CORRECTION
-        if any(wordings.find("preliminary", text, *header)) and not wordings["final"].search(text, *header):
-            return Rank.PRELIMINARY
+    if rank := _read_named_above(text, value, tie, told, wordings):
+        return rank
+    doubt = tie.cues.last("doubted", value.end, value.end + 2 * _AFTER)
+    if doubt and not set(text[value.end : doubt[0]]) & set(".;%\n"):
+        return Rank.TABLE
+    return part_of(value, wordings)
+
+
+def part_of(value: Value, wordings: Wordings) -> Rank:
+    """The rank of the part of its report in which it stands."""
     for heading in value.place.headings:
         if heading.reach is Reach.TITLE:
             break
-        if "conclusion" in (meant := wordings.of_heading(heading.text)):
+        meant = wordings.of_heading(heading.text)
+        if "conclusion" in meant and "measurements" not in meant:
             return Rank.CONCLUSION
         if value.place.row or "measurements" in meant:
             return Rank.TABLE
         if heading.reach >= Reach.BLOCK:
             break
     return Rank.TEXT
+
+
+def _read_named_above(
+    text: str, value: Value, tie: Tie, told: Told | None, wordings: Wordings
+) -> Rank | None:
+    """A first or a corrected read, as the sentence before, a heading or a report's header says."""
+    cue = tie.cues.last("correction", tie.sentence - _BEFORE // 2, tie.sentence)
+    is_next = cue and "%" not in text[cue[1] : value.start] and value.start - tie.sentence < _AFTER
+    if is_next and value.status == "current" and not (tie.is_apart or tie.says("news", value, _AFTER)):
+        return Rank.CORRECTION
+    if not (told and told.is_report):
+        return None
+    if tie.cues.last("addendum", 0, value.start):
+        return Rank.CORRECTION
+    for heading in value.place.headings:
+        meant = wordings.of_heading(heading.text)
+        is_correction = "correction" in meant and "preliminary" not in meant
+        if "addendum" in meant or (
+            is_correction and "correction" in wordings.of_heading(heading.text.partition("\n")[0])
+        ):
+            return Rank.CORRECTION
+        if "preliminary" in meant and heading.start > told.end and heading.reach is Reach.BLOCK:
+            return Rank.PRELIMINARY
+    header = max(told.end - _HEADER, 0), min(told.end + _HEADER, value.start)
+    if any(wordings.find("preliminary", text, *header)) and not wordings["final"].search(text, *header):
+        return Rank.PRELIMINARY
+    return None
 
 
 def _around(value: Value) -> tuple[int, int]:

@@ -18,7 +18,6 @@ _STUDY_DATE, _SCAN_DATE, _RESULT_DATE, _SERVICE_DATE = 6, 5, 4, 3
 _LINE = re.compile(r"\S[^\n]*")
 _PHRASE = re.compile(r"(?:[^\n.:%]++|[.:](?=\d)|(?<=[a-z]{3})\.(?= \d{4})|(?<=\b(?:dr|st|mt))\.)*+")
 _LONGEST_TITLE = 120
-_STRESS_TEST = re.compile("stress|dobutamine|exercise|perfusion")
 # Five words and a full stop, read backwards so that it is tried only at a stop.
 _SENTENCE_BACKWARDS = re.compile(r"\.(?<!\S\.)[a-z]{3,}(?: ,?[a-z-]+){4}")
 
@@ -56,14 +55,25 @@ class Reports:
             return self._title
         return None
 
+    def measured_none(self, report: Told, offset: int) -> bool:
+        """Whether it says, before an offset, that the part of its study which gives an LVEF was left out."""
+        start = max(report.end, offset - _LONGEST_REPORT // 4)
+        return report.method == "angiography" and any(
+            self.wordings.find("no_ventriculogram", self.text, start, offset)
+        )
+
     def is_stress_test(self, report: Told) -> bool:
-        return bool(_STRESS_TEST.search(self.text, max(report.end - _HEADER, 0), report.end + 120))
+        return bool(
+            self.wordings["stress_title"].search(self.text, max(report.end - _HEADER, 0), report.end + 120)
+        )
 
     @cached_property
     def untitled(self) -> Told:
         """The study of a report's headings that stand under no title. In a clinic's note they are pasted."""
         is_pasted = self._endings or self.wordings["clinics_title"].search(self.text, 0, 200)
-        return Told(0, is_report=not is_pasted)
+        first_line = _LINE.search(self.text, 0, _LONGEST_TITLE)
+        is_of_another_test = first_line and self.wordings["other_test"].search(first_line[0])
+        return Told(0, is_report=not (is_pasted or is_of_another_test))
 
     @cached_property
     def admission(self) -> Offsets | None:
