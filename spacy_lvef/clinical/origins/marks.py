@@ -14,7 +14,7 @@ NEAR = 100  # characters that the words between two tied marks take at most
 _MOST_COUNTED = 8  # dates in a row that are each counted from the last
 _PLACE = 24  # characters in the name of one
 _IN_A_RUN = ("", "and", "and then", "and again on")
-_CLAUSE_ENDS = ("", ".", ")", ";", "\n")
+_CLAUSE_ENDS = ("", ".", ")", ";", "\n", '"')
 
 
 def last_dated_study(text: str, start: int, end: int, wordings: Wordings) -> Told | None:
