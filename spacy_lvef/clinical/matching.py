@@ -43,6 +43,8 @@ def fit(finding: Finding, study: Study, is_standing: bool) -> Fit | None:
     )
     if _dates_allow(finding, study, agrees, days_apart):
         return agrees, -days_apart, -abs(finding.moment - study.moment)
+    if agrees >= Agreement.CLOSE and _is_dated_in_doubt(finding, study, is_standing):
+        return Agreement.NONE, -days_apart
     if agrees is Agreement.EXACT and _has_gone_stale(finding, study, is_standing):
         return Agreement.NONE, -days_apart
     return None
@@ -169,8 +171,19 @@ def _leeway(finding: Finding, study: Study) -> float:
     is_recalled = finding.note != study.dated_by.note and finding.note.moment - study.moment > _ONE_EPISODE
     if is_a_month and is_recalled and level(finding.value) == level(study.value):
         return _NOTED_WITHIN + 1  # the month before or after
+    is_a_day = not is_a_month and finding.value.method and study.dated_by.value.date
+    if is_a_day and level(finding.value) not in study.levels and not study.best.quote.clues.is_report:
+        return 1  # two quotes that differ in both day and value
     is_unnamed = not finding.value.method and finding.date_source != "table"
     return _NOTED_WITHIN if is_unnamed and finding.moment > study.moment else _MISDATED_BY
+
+
+def _is_dated_in_doubt(finding: Finding, study: Study, is_standing: bool) -> bool:
+    """Whether its date may be of something else, or of a study to come: "7/3" in June."""
+    date, clues = finding.value.date, finding.quote.clues
+    if date and not (has_year(date) or clues.counted_from) and finding.moment < study.moment:
+        return _YEAR - 2 * _NOTED_WITHIN < finding.note.moment - finding.moment < _YEAR
+    return clues.is_dated_afar and is_standing and not clues.is_news
 
 
 def _has_gone_stale(finding: Finding, study: Study, is_standing: bool) -> bool:

@@ -84,15 +84,18 @@ def _outranks(finding: Finding, best: Finding) -> bool:
         Agreement.LOOSE if finding.is_dated else Agreement.CLOSE
     )
     is_its_limit = best.value.comparator and finding.value.low in (best.value.low, best.value.high)
-    return is_alike and not is_its_limit and _fullness(finding.value) > _fullness(best.value)
+    is_hearsay = best.is_dated and best.value.method and not (finding.is_dated or finding.value.method)
+    return is_alike and not (is_its_limit or is_hearsay) and _fullness(finding.value) > _fullness(best.value)
 
 
 def _authority(finding: Finding) -> tuple[Any, ...]:
-    """A number, at rest, corrected and not preliminary, from the last report."""
+    """A number, at rest, corrected and not preliminary, from the last report that is no pasted copy."""
     value, clues = finding.value, finding.quote.clues
     read = (clues.rank is Rank.CORRECTION) - (clues.rank is Rank.PRELIMINARY)
     written = finding.note.moment if read > 0 or clues.is_report else 0
-    return value.label == "QUANT", clues.rank is not Rank.UNDER_STRESS, read, clues.is_report, written
+    is_original = clues.is_report and finding.date_source != "imported"
+    is_at_rest = clues.rank is not Rank.UNDER_STRESS
+    return value.label == "QUANT", is_at_rest, read, clues.is_report, is_original and read <= 0, written
 
 
 def _fullness(value: Measurement) -> int:

@@ -139,7 +139,7 @@ class Wordings(dict[str, re.Pattern[str]]):
         """False for no date or one of birth, and for a study that is planned, denied or of another organ."""
         if means == "method" or means == "study":
             is_not_done = self["not_done_after"].match(text, end) or self["not_done_before"].search(
-                text, max(start - 32, 0), start
+                text, max(start - 36, 0), start
             )
             return not is_not_done or bool(self["done_after_all"].match(text, end))
         if means == "date":

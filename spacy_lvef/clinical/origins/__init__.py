@@ -231,6 +231,16 @@ class Origins:
         shown = self._order_shown if not self.order and needs_order(date) else None
         return Origin(method, date, iso_form(date, self.order or shown), technique, None, source), shown
 
+    def _is_dated_afar(self, value: Value, told: Told) -> bool:
+        """Whether sentences stand between it and its date, or its "today" is in quotation marks."""
+        if not told.date or told.is_report:
+            return False
+        line = max(value.place.line[0], value.start - REACH)
+        is_in_quotes = told.date_source == "relative" and self.text.count('"', line, value.start) % 2
+        return bool(is_in_quotes) or (
+            not told.is_heading and self.text.count(". ", told.date[1], value.start) > 1
+        )
+
     def _dates_before(self, date: Offsets) -> tuple[str, ...]:
         """Those that a date is counted from."""
         if self.wordings["hospital_day"].match(self.text, *date) and (admitted := self.reports.admission):
@@ -263,8 +273,11 @@ class Origins:
             and self.headings.is_under("stay", value.place, Reach.TITLE)
         )
         is_just_done = is_unplaced and tie.says("just_done", value, 150)
-        is_of_its_day = is_just_done or (told and told.date_source == "relative")
-        label = "written_on" if is_of_its_day else "stay_ends" if is_in_stay else None
+        is_undated = (
+            not (told and (told.date or told.is_report)) and value.status == "current" and not is_background
+        )
+        is_of_its_day = is_undated or (told and told.date_source == "relative")
+        label = "stay_ends" if is_in_stay and not is_just_done else "written_on" if is_of_its_day else None
         rank = rank_of(self.text, value, tie, told, self.wordings)
         return Clues(
             timing=timing,
@@ -278,6 +291,7 @@ class Origins:
             is_news=bool(is_news) or self.text.startswith(" now", value.end),
             is_in_stay=is_in_stay,
             is_just_done=is_just_done,
+            is_dated_afar=bool(told and self._is_dated_afar(value, told)),
             written_on=label and self.reports.written_on(label, value.start),
             counted_from=self._dates_before(told.date) if told and told.date else (),
             date_order=order,

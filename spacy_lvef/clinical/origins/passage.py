@@ -10,6 +10,8 @@ from ...text.relative_dates import counts_back
 from .marks import NEAR, Marks
 from .told import DATES, NAMES, REACH, Tie, Told, Value
 
+_FEW_WORDS = 16  # characters
+
 
 class Passage:
     def __init__(self, around: Marks) -> None:
@@ -113,8 +115,9 @@ class Passage:
 
     def _goes_on_with(self, told: Told, name: Mark) -> bool:
         """Whether a name is of the study just told: "Cath 3/4: LAD 40%. LV gram EF 50%"."""
-        is_plain = name.start - self.sentence <= 1 and name.start - told.end < 2 * NEAR
-        return is_plain and told.method == "angiography" and "\n\n" not in self.text[told.end : name.start]
+        article = self.text[self.sentence : name.start].strip() if name.start - self.sentence < 8 else None
+        is_same = article in ("the", "this", "that") or (article == "" and told.method == "angiography")
+        return is_same and name.start - told.end < 2 * NEAR and "\n\n" not in self.text[told.end : name.start]
 
     def _read_date(self, date: Mark, following: Mark) -> None:
         told = self._unspent()
@@ -209,7 +212,11 @@ class Passage:
             return False
         if self.was_apart and self.text[self.last_value : value.start].lstrip(",") in (" and ", " and ~"):
             return value.timing is not Timing.LATEST
-        return bool(told and told.has_number and self.wordings["long_ago"].match(self.text, value.end))
+        is_past = " was " in self.text[self.last_number : value.start] and self.text.startswith(
+            " when ", value.end
+        )
+        has_own_time = is_past or self.wordings["long_ago"].match(self.text, value.end)
+        return bool(told and told.has_number and has_own_time)
 
     def _is_earlier_in_brackets(self, value: Value, own: Told) -> bool:
         """As the second is in "fell to 35% (60% in 2020)" and in "59% (54%)", but not in "35% (30-35%)"."""
@@ -224,6 +231,8 @@ class Passage:
     def _combined(self, before: Told | None, own: Told) -> Told:
         if before is None or (own.method and before.method and own.method != before.method):
             return own
+        if own.method and before.is_named and not before.method and before.end < self.sentence:
+            return own  # the scan of the sentence before may be of anything
         if own.date and (before.date or before.has_number):
             own.method = own.method or before.method
             return own
@@ -343,6 +352,19 @@ class Passage:
             told.take_date(opening)
         return told
 
+    def _may_be_of_another_organ(self, told: Told, value: Value) -> bool:
+        if told.has_number or not (told.method in (None, "ct", "mri") or told.technique == "pet"):
+            return False
+        has_findings = (
+            self.sentence - told.end > _FEW_WORDS and "\n" not in self.text[told.end : self.sentence]
+        )
+        start = max(told.end - NEAR // 2, 0)
+        return (
+            told.is_named
+            and has_findings
+            and not self.wordings["of_the_heart"].search(self.text, start, value.start)
+        )
+
     def _reaches(self, told: Told, value: Value) -> bool:
         if value.start - told.end > REACH:
             return False
@@ -375,4 +397,6 @@ class Passage:
         only_introduces = told.end > self.last_value and self._between(
             "only_introduces", told.end, self.sentence
         )
+        if not only_introduces and self._may_be_of_another_organ(told, value):
+            return False
         return only_introduces or not self._says("moves_on", max(self.last_value, self.sentence), value.start)

@@ -177,6 +177,8 @@ class Reports:
                 title.date, title.date_source = label.date, "header"
             title.end, self.bare_title = max(title.end, label.date[1]), None
             return title
+        if self._is_an_aside(label):
+            return None
         if label.priority < _RESULT_DATE and self.at(start):
             return None  # the day on which it was signed
         opens_report = is_first and not self.wordings["clinics_title"].search(self.text, 0, start)
@@ -186,6 +188,17 @@ class Reports:
             report.end, report.date = labels[-1].date[1], label.date
             report.date_source = "header" if opens_report and label.priority != _RESULT_DATE else "imported"
         return report
+
+    def _is_an_aside(self, label: _Label) -> bool:
+        """Whether it is in the brackets of a quote or of another test: "Echo (resulted 2/20/24): EF 55%"."""
+        text = self.text
+        start, end = text.rfind("\n", 0, label.start) + 1, text.find("\n", label.date[1]) % (len(text) + 1)
+        if text.rfind("(", start, label.start) <= text.rfind(")", start, label.start):
+            return False
+        has_value = self._values_before(start) < self._values_before(end)
+        return has_value or not any(
+            mark.means == "method" for mark in self.wordings.scan(text, start, label.start)
+        )
 
     def _title_around(self, labels: list[_Label]) -> Told | None:
         """In the lines just above a header, or else just below, with no value between."""
@@ -206,7 +219,15 @@ class Reports:
         is_the_notes = (
             not opens_report and self.text.count("\n", 0, first.start) == 1 and "type:" in self.text[:20]
         )
-        return not (is_the_notes or self._is_of_another_test(first))
+        return not (is_the_notes or self._is_of_another_test(first)) and self._reads_as_report(first, label)
+
+    def _reads_as_report(self, first: _Label, label: _Label) -> bool:
+        value = self.values[min(self._values_before(label.start), len(self.values) - 1)]
+        between = self.text[label.date[1] : value].strip()
+        is_direct = "\n" not in between and len(between) < _LONGEST_TITLE // 3
+        return is_direct or bool(
+            self.wordings["reports_words"].search(self.text, first.start, value + _LONGEST_TITLE)
+        )
 
     def _note_title(self) -> Told | None:
         """It stands in the first lines, below nothing but a letterhead."""
