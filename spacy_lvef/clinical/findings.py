@@ -73,6 +73,11 @@ def is_known(day: int) -> bool:
 
 def place(quotes: Sequence[Quote], note: Note, order: str | None) -> list[Finding]:
     """`order` is "mdy" or "dmy", for dates such as 03/04/2021."""
+    if note.written is None and len(quotes) > 1 and not all(map(_needs_no_day, quotes)):
+        # Dates that are counted from different days can't be compared.
+        quotes = [
+            q._replace(clues=q.clues._replace(written_on=None)) if q.clues.written_on else q for q in quotes
+        ]
     findings = [Finding(quote, note, *_when(quote, note.day, order)) for quote in quotes]
     dated = [finding for finding in findings if finding.is_dated] if len(findings) > 1 else []
     if dated:
@@ -85,6 +90,13 @@ def place(quotes: Sequence[Quote], note: Note, order: str | None) -> list[Findin
     end_of_arc = _end_of_arc(loose[:_MOST_COMPARED], order) if note.written is None and not full else None
     placed = {id(finding): _beside(finding, full, end_of_arc, order) for finding in loose}
     return [placed.get(id(finding), finding) for finding in findings]
+
+
+def _needs_no_day(quote: Quote) -> bool:
+    """Whether it is placed without its note's date."""
+    if quote.value.date:
+        return has_year(quote.value.date)
+    return bool(quote.clues.written_on) or not (quote.value.relative_date or quote.tense >= Tense.PRESENT)
 
 
 def _is_loose(finding: Finding) -> bool:

@@ -30,7 +30,8 @@ def fit(finding: Finding, study: Study, is_standing: bool) -> Fit | None:
         agrees = Agreement.CLOSE  # a quote may give any of a report's figures, or a first read
     if value.method and study.method and value.method != study.method:
         return (Agreement.NONE, 0) if agrees is Agreement.EXACT and _is_misnamed(finding, study) else None
-    if study.kind and finding.quote.clues.kind not in (None, study.kind):
+    is_another_echo = study.kind and finding.quote.clues.kind not in (None, study.kind)
+    if is_another_echo and (finding.is_dated or value.label == "QUANT" or finding.note != study.best.note):
         return None
     if not agrees and is_roughly(value, study.value) and _is_in_passing(finding, study):
         agrees = Agreement.LOOSE

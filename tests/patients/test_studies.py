@@ -108,6 +108,13 @@ def test_a_patient_with_one_note_has_that_notes_summary(is_dated):
         ), note["id"]
 
 
+def test_a_summary_does_not_count_some_dates_from_the_visit_and_others_from_no_day():
+    text = (
+        "Date of service: 9/12/2024\nOffice visit\nIn June the EF was 57%. Echo on Monday gave an EF of 46%."
+    )
+    assert next(extract([text])).summary.band_evidence.text == "46%"
+
+
 def test_a_long_chart_takes_a_bounded_number_of_comparisons_for_each_note(monkeypatch):
     days = [date(1990, 1, 1) + timedelta(10 * n) for n in range(600)]
     notes = [

@@ -1146,3 +1146,10 @@ a date of result in passing:
     studies: [[null, 47%], [2024-06-10, 66%]]
   - notes: [[2024-06-12, "Monday's echo shows an ejection fraction of 66%, against 47% at Mercy."]]
     studies: [[null, 47%], [2024-06-10, 66%]]
+a second look at a procedure, a scan or a time stamp:
+  - notes: [[2024-06-12, "Consult\nResults\n(02/08/2019 09:05 CST NM Myocardial Spect)\nLarge fixed defect. Gated EF 31%."]]
+    studies: [[2019-02-08, 31%]]
+  - notes: [[2024-06-12, "CARDIAC CATH\nProcedure date: 6/11/2024\n\nHistory: rejection in April 2023, when the EF dipped to 45%.\n\nBIOPSY\nPost-biopsy echo: no effusion, LVEF 62%."]]
+    studies: [[2023-04-15, 45%], [2024-06-12, 62%]]
+  - notes: [[2024-06-12, "He had the ultrasound Friday and the result popped up on the app. It says ejection fraction 40%."]]
+    studies: [[2024-06-07, 40%]]

@@ -111,12 +111,13 @@ class Origins:
             return self._with_compared_date(value, tie, told, report)
         if told:
             if not self._is_reported(told, report, tie):
-                if (
-                    told.method != report.method
-                    and report.date_source == "header"
-                    and "addendum" not in tie.cues
-                ):
-                    self._known.add(value.start)  # a report tells of what came before its own study
+                # A scan's report tells of what came before it. A procedure's may tell of an echo after it.
+                is_a_scans = report.date_source == "header" and report.method not in (
+                    told.method,
+                    "angiography",
+                )
+                if is_a_scans and "addendum" not in tie.cues and not tie.says("just_done", value, 150):
+                    self._known.add(value.start)
                 return told
             report.method, report.technique = report.method or told.method, report.technique or told.technique
         if value.is_number:

@@ -353,17 +353,13 @@ class Passage:
         return told
 
     def _may_be_of_another_organ(self, told: Told, value: Value) -> bool:
-        if told.has_number or not (told.method in (None, "ct", "mri") or told.technique == "pet"):
+        if told.has_number or not (told.method in ("ct", "mri") or told.technique == "pet"):
             return False
         has_findings = (
             self.sentence - told.end > _FEW_WORDS and "\n" not in self.text[told.end : self.sentence]
         )
         start = max(told.end - NEAR // 2, 0)
-        return (
-            told.is_named
-            and has_findings
-            and not self.wordings["of_the_heart"].search(self.text, start, value.start)
-        )
+        return has_findings and not self.wordings["of_the_heart"].search(self.text, start, value.start)
 
     def _reaches(self, told: Told, value: Value) -> bool:
         if value.start - told.end > REACH:
