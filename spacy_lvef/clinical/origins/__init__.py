@@ -111,18 +111,20 @@ class Origins:
             return self._with_compared_date(value, tie, told, report)
         if told:
             if not self._is_reported(told, report, tie):
-                # A scan's report tells of what came before it. A procedure's may tell of an echo after it.
-                is_a_scans = report.date_source == "header" and report.method not in (
-                    told.method,
-                    "angiography",
-                )
-                if is_a_scans and "addendum" not in tie.cues and not tie.says("just_done", value, 150):
+                if self._is_before_report(value, tie, told, report):
                     self._known.add(value.start)
                 return told
             report.method, report.technique = report.method or told.method, report.technique or told.technique
         if value.is_number:
             self._measured.add(report)
         return report
+
+    def _is_before_report(self, value: Value, tie: Tie, told: Told, report: Told) -> bool:
+        """A report tells of other tests that came before it. A cath's may tell of an echo after it."""
+        if report.date_source != "header" or told.method == report.method or "addendum" in tie.cues:
+            return False
+        is_recalled = "recent" in self.text[tie.sentence : told.end]
+        return is_recalled or not (report.method == "angiography" or tie.says("just_done", value, 150))
 
     def _with_study_announced(self, value: Value, tie: Tie, told: Told | None) -> Told | None:
         """A note may name a study and its day, and give its findings some paragraphs later."""
