@@ -8,15 +8,16 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ...rules.meanings import Timing
-from ...rules.wordings import Mark, Offsets, Wordings
+from ...rules.wordings import Wordings
 from ...text.characters import lowered
 from ...text.dates import iso_form, needs_order, order_shown
 from ...text.structure import Reach
-from ..records import Clues, Rank
+from ..records import Clues
+from .clues import ClueReader
 from .headings import LONGEST_LABEL, Headings
 from .marks import Marks, last_dated_study
 from .passage import Passage
-from .ranks import part_of, rank_of, stage_of
+from .ranks import stage_of
 from .reports import Reports
 from .told import REACH, Tie, Told, Value
 
@@ -49,12 +50,12 @@ class Origins:
         self._first_blocks: dict[Told, tuple[int, int]] = {}
         self._measured: set[Told] = set()  # the reports that have given a number of their own
         self._known: set[int] = set()  # the starts of the values that a report gives as known before it
-        self._counted_from: dict[int, tuple[Mark, ...]] = {}
 
     def __iter__(self) -> Iterator[tuple[Origin, Clues]]:
+        clues = ClueReader(self.reports, self.headings)
         for values, report in self._passages():
             around = Marks(self.text, values, report.end if report else 0, self.wordings)
-            self._counted_from |= around.counted_from
+            clues.counted_from |= around.counted_from
             for value, tie in zip(values, Passage(around).ties(), strict=True):
                 if value.status == "hypothetical":
                     yield _NO_STUDY
@@ -63,7 +64,7 @@ class Origins:
                 if value is self._first_number and not (told and told.date) and not tie.is_apart:
                     told = self._with_study_announced(value, tie, told)
                 origin, order = self._origin(value, told, tie)
-                yield origin, self._clues(value, told, tie, order)
+                yield origin, clues.of(value, told, tie, order, value.start in self._known)
 
     def _passages(self) -> list[tuple[list[Value], Told | None]]:
         """Runs of values that stand close, in one block and one report."""
@@ -234,69 +235,6 @@ class Origins:
         shown = self._order_shown if not self.order and needs_order(date) else None
         return Origin(method, date, iso_form(date, self.order or shown), technique, None, source), shown
 
-    def _is_dated_afar(self, value: Value, told: Told) -> bool:
-        """Whether sentences stand between it and its date, or its "today" is in quotation marks."""
-        if not told.date or told.is_report:
-            return False
-        line = max(value.place.line[0], value.start - REACH)
-        is_in_quotes = told.date_source == "relative" and self.text.count('"', line, value.start) % 2
-        return bool(is_in_quotes) or (
-            not told.is_heading and self.text.count(". ", told.date[1], value.start) > 1
-        )
-
-    def _dates_before(self, date: Offsets) -> tuple[str, ...]:
-        """Those that a date is counted from."""
-        if self.wordings["hospital_day"].match(self.text, *date) and (admitted := self.reports.admission):
-            return (self.text[slice(*admitted)],)
-        return tuple(self.text[mark.start : mark.end] for mark in self._counted_from.get(date[0], ()))
-
     @cached_property
     def _order_shown(self) -> str | None:
         return order_shown(self.text)
-
-    def _clues(self, value: Value, told: Told | None, tie: Tie, order: str | None) -> Clues:
-        is_background = not told and (
-            tie.says("background", value, 150) or self.headings.is_under("background", value.place)
-        )
-        is_news = tie.cues.last("news", max(tie.since, value.start - 60), value.start)
-        is_set_back = tie.is_apart and value.timing is not Timing.LATEST and not (is_background or is_news)
-        diagnosis = None if value.is_number else tie.cues.last("diagnosis_name", 0, value.start)
-        if not (told and (told.date or told.is_report)) and self.wordings["long_ago"].match(
-            self.text, value.end
-        ):
-            is_set_back = True
-        is_unplaced = bool(told and told.method and not (told.date or told.is_report or is_set_back))
-        is_unplaced = is_unplaced and not tie.says("background", value, 60)
-        timing = Timing.EARLIER if is_set_back else value.timing
-        if value.start in self._known and not (told and told.date):
-            timing, is_background, is_news = min(timing, Timing.UNMARKED), True, None
-        is_in_stay = (
-            is_unplaced
-            and value.timing is not Timing.LATEST
-            and self.headings.is_under("stay", value.place, Reach.TITLE)
-        )
-        is_just_done = is_unplaced and tie.says("just_done", value, 150)
-        is_undated = (
-            not (told and (told.date or told.is_report)) and value.status == "current" and not is_background
-        )
-        is_of_its_day = is_undated or (told and told.date_source == "relative")
-        label = "stay_ends" if is_in_stay and not is_just_done else "written_on" if is_of_its_day else None
-        rank = rank_of(self.text, value, tie, told, self.wordings)
-        return Clues(
-            timing=timing,
-            study=told or (tie.sentence, tie.is_apart),
-            kind=told.kind if told else None,
-            rank=rank,
-            is_in_table=rank in (Rank.PRELIMINARY, Rank.CORRECTION)
-            and part_of(value, self.wordings) is Rank.TABLE,
-            is_report=bool(told and told.is_report),
-            is_background=is_background,
-            is_news=bool(is_news) or self.text.startswith(" now", value.end),
-            is_in_stay=is_in_stay,
-            is_just_done=is_just_done,
-            is_dated_afar=bool(told and self._is_dated_afar(value, told)),
-            written_on=label and self.reports.written_on(label, value.start),
-            counted_from=self._dates_before(told.date) if told and told.date else (),
-            date_order=order,
-            names_diagnosis=bool(diagnosis and diagnosis[1] == value.start),
-        )

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -35,6 +35,7 @@ class Reports:
         self.text, self.values, self.wordings = text, values, wordings
         self._title = self._note_title()
         self.bare_title = self._title  # until a label is found to head it
+        self._in_header: dict[str, list[re.Match[str]]] = {}
         self._starts: list[int] = []
         self._reports: list[Told | None] = []  # None for another test's
         for labels in self._headers():
@@ -81,11 +82,14 @@ class Reports:
         found = self.wordings["admitted"].search(self.text, 0, _HEADER)
         return found.span(1) if found else None
 
-    def written_on(self, label: str, offset: int) -> str | None:
-        """The date of the visit, the stay or the dated entry in which an offset stands."""
-        entries = partial(self.wordings.find, label)
-        nearby = max(offset - _HEADER // 2, 0)
-        found = [*entries(self.text, nearby, offset)] or [*entries(self.text, 0, min(nearby, _HEADER // 2))]
+    def written_on(self, label: str, offset: int, in_entry: bool) -> str | None:
+        """The date of the note's visit or stay. With `in_entry`, that of an entry just above goes first."""
+        found = (
+            [*self.wordings.find(label, self.text, max(offset - _HEADER // 2, 0), offset)] if in_entry else []
+        )
+        if not found and label not in self._in_header:
+            self._in_header[label] = [*self.wordings.find(label, self.text, 0, _HEADER // 2)]
+        found = found or [entry for entry in self._in_header[label] if entry.end() <= offset]
         date = found[-1][found[-1].lastindex] if found and found[-1].lastindex else None
         return date if date and is_whole(date) else None
 
