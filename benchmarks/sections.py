@@ -7,9 +7,9 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from spacy_lvef.clinical.numbers import parse_number
 from spacy_lvef.labelled import metrics
 from spacy_lvef.model.notes import LabelledNote
+from spacy_lvef.rules.numbers import parse_number
 from spacy_lvef.study.real import write_notes
 
 from . import files, postgres

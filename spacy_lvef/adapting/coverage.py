@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..clinical.numbers import parse_number
 from ..model.notes import LabelledNote
 from ..rules.meanings import MENTION_LABELS
+from ..rules.numbers import parse_number
 from ..rules.reader import Reader
 from ..text.windows import Cues
 

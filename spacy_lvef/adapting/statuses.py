@@ -6,14 +6,14 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from ..model.notes import LabelledNote
-from ..model.status import StatusWeights, train_status
+from ..model.status import StatusWeights, adapt_status
 from ..model.training import labelled_values
 from ..rules.meanings import STATUSES
 from ..rules.reader import Reader
 from ..rules.rule import Rule
 from .bundled import bundled_notes
 
-_PASSES, _MARGIN = 6, 1
+_MARGIN = 1
 _FEWEST_TO_DOUBT = 3  # notes, so that a reviewer's slip leaves a rule in force
 
 
@@ -48,7 +48,7 @@ class StatusLearner:
         doubted = self._start.doubted | {rule for rule, notes in against.items() if notes >= _FEWEST_TO_DOUBT}
         taken = (np.isin(self._notes, list(chosen)) | (self._is_kept & with_bundled)) & ~self._is_settled
         features, gold = self._features[:, taken], self._gold[taken]
-        weights = train_status(features, gold, self._seed, self._start.weights, _PASSES)
+        weights = adapt_status(self._start.weights, features, gold, self._seed)
         return StatusWeights(weights, self._start.rules, doubted=doubted)
 
     def _in_the_way(self, value: int, is_bound: bool) -> list[Rule]:

@@ -9,11 +9,11 @@ from ..model.bundle import Model
 from ..model.features import PosTags
 from ..model.prediction import Prediction, predict
 from ..rules.meanings import INDETERMINATE, STATUSES, VALUE_LABELS
+from ..rules.numbers import Number, parse_number
 from ..rules.passages import Passages
 from ..rules.wordings import wordings_of
 from .grades import parse_grade
 from .mentions import MentionFinder
-from .numbers import Number, parse_number
 from .origins import Origins
 from .origins.told import Value
 from .records import Clues, Measurement, Span

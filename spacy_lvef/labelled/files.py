@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
-from ..clinical.numbers import parse_number
 from ..errors import LvefError
 from ..io.column_names import name_key
 from ..io.readers.formats import extension
 from ..model.notes import LabelledNote
 from ..rules.meanings import MENTION_LABELS, STATUSES, VALUE_LABELS
+from ..rules.numbers import parse_number
 from ..text.plain import PlainView, plain_view
 from .formats import FORMAT_NAMES, FORMATS
 from .formats.draft import Draft, NotLabelled

@@ -19,11 +19,19 @@ class Mira:
     w += min(cap, (loss - w·d) / |d|²) · d. With `margin`, wrong tags get that head start in the
     prediction, so that narrow wins are learnt from too.
 
+    With `settles`, a feature's share of each change is 1 / √(the changes that it has been in), as in AdaGrad
+    (Duchi et al. 2011). Rare features are then learnt although common ones explain most cases.
+
     The weights come in `copies`. A sequence is scored by the sum of the copies that it names.
     """
 
     def __init__(
-        self, legal: NDArray[np.bool_], cap: float = np.inf, margin: float = 0, copies: int = 1
+        self,
+        legal: NDArray[np.bool_],
+        cap: float = np.inf,
+        margin: float = 0,
+        copies: int = 1,
+        settles: bool = False,
     ) -> None:
         self._illegal = np.where(legal, 0, -np.inf).astype(np.float32)
         self._cap, self._margin = cap, margin
@@ -33,6 +41,7 @@ class Mira:
         self._n_rows = 1
         self._weights = np.zeros((1024, len(legal)), np.float32)
         self._timed_changes = np.zeros(self._weights.shape)  # each change times its step, for the average
+        self._changes = np.zeros(len(self._row_of), np.float32) if settles else None  # by row
         self._steps = 0
 
     def start_from(self, weights: Weights) -> None:
@@ -97,7 +106,11 @@ class Mira:
             return
         rows, tags, difference = self._rows(slots[changed]), tags[changed], difference[changed]
         lead = (self._weights[rows, tags] * difference).sum()
-        change = weight * min(self._cap, max(loss - lead, 0) / (difference**2).sum()) * difference
+        direction = difference
+        if self._changes is not None:
+            self._changes[rows] += 1
+            direction = difference / np.sqrt(self._changes[rows])
+        change = weight * min(self._cap, max(loss - lead, 0) / (difference * direction).sum()) * direction
         self._weights[rows, tags] += change
         self._timed_changes[rows, tags] += self._steps * change
 

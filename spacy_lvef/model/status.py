@@ -1,7 +1,7 @@
 """Whether a value is a finding about the patient, and when: rules, and a MIRA classifier that weighs them."""
 
 from collections.abc import Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -20,9 +20,10 @@ from ..rules.scopes import find_scopes, scope_rules
 from ..text.tokens import Indices
 from .status_features import status_features
 
-_PASSES = 15
-# The largest MIRA step. Adapting has few notes to move the weights with, and takes larger ones.
-_CAP, _ADAPTING_CAP = 0.001, 0.003
+_PASSES, _CAP = 12, 0.06  # the cap is MIRA's largest step
+_HIDDEN = 0.3  # the share of a value's features that each pass hides, so that no few decide alone
+_ADAPTING_PASSES, _ADAPTING_CAP = 6, 0.003
+_ANY_ORDER = np.ones((len(STATUSES), len(STATUSES)), bool)
 _NONE = -1
 _Flags = NDArray[np.bool_]
 
@@ -127,15 +128,24 @@ def _is_known(grammar: Grammar, known: Set[str]) -> _Flags:
     return np.array([rule.name in known for rule in scope_rules(grammar)])
 
 
-def train_status(
-    features: Slots, statuses: Indices, seed: int = 0, start: Weights | None = None, passes: int = _PASSES
-) -> Weights:
-    """Each value is a sequence of one."""
-    mira = Mira(np.ones((len(STATUSES), len(STATUSES)), bool), _ADAPTING_CAP if start else _CAP, margin=1)
-    if start:
-        mira.start_from(start)
-    random = np.random.default_rng(seed)
-    for _ in range(passes):
-        for i in random.permutation(len(statuses)):
-            mira.learn(features[:, i : i + 1], statuses[i : i + 1])
+def train_status(features: Slots, statuses: Indices, seed: int = 0) -> Weights:
+    mira, random = Mira(_ANY_ORDER, _CAP, margin=1, settles=True), np.random.default_rng(seed)
+    for _ in range(_PASSES):
+        _learn(mira, features * (random.random(features.shape) >= _HIDDEN), statuses, random)
+    weights = mira.weights()
+    return replace(weights, gains=weights.gains * np.float32(1 - _HIDDEN))
+
+
+def adapt_status(start: Weights, features: Slots, statuses: Indices, seed: int) -> Weights:
+    mira, random = Mira(_ANY_ORDER, _ADAPTING_CAP, margin=1), np.random.default_rng(seed)
+    mira.start_from(start)
+    for _ in range(_ADAPTING_PASSES):
+        _learn(mira, features, statuses, random)
     return mira.weights()
+
+
+def _learn(mira: Mira, features: Slots, statuses: Indices, random: np.random.Generator) -> None:
+    """One pass. Each value is a sequence of one."""
+    by_value = np.ascontiguousarray(features.T)[:, :, None]
+    for i in random.permutation(len(statuses)):
+        mira.learn(by_value[i], statuses[i : i + 1])

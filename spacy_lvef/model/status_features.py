@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Set
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import groupby
 from operator import itemgetter
 
@@ -12,13 +12,16 @@ from numpy.typing import NDArray
 from ..learning.weights import Slots, salt, slots_of
 from ..rules.grammar import Grammar
 from ..rules.layout import layout_of
-from ..rules.meanings import ROUTES, STATUSES
+from ..rules.meanings import FINDING_STATUSES, ROUTES, STATUSES
+from ..rules.numbers import parse_number
 from ..rules.passages import Passages
 from ..rules.scopes import scope_rules
 from ..text.characters import DIGIT
 from ..text.dates import is_before
 from ..text.tokens import Hashes, Indices, mix
 from .context_features import ROWS, Surroundings
+from .figure_features import Figure, figure_features, is_narrow
+from .lead_up import lead_up
 from .story import STORY_FEATURES, story_features
 from .structure_features import (
     age_code,
@@ -28,7 +31,6 @@ from .structure_features import (
     heading_rules,
     heading_words,
     last_day,
-    last_time_word,
     position,
     presentation_at,
 )
@@ -41,6 +43,7 @@ _MOST_DATES, _MOST_SCOPES = 12, 10
 _OFFSETS = np.array([*range(-1, -31, -1), *range(1, 11)])[:, None]
 _SIDES = (_OFFSETS > 0).astype(np.uint64)
 _ZONES = _SIDES * 3 + (abs(_OFFSETS) > 3) + (abs(_OFFSETS) > 9)
+_NEAR = np.flatnonzero(abs(_OFFSETS) <= 6)
 _CLOSE = np.flatnonzero(abs(_OFFSETS) <= 3)
 
 
@@ -51,6 +54,7 @@ def status_features(
     around = _Value(passages, values, scopes, answers.astype(np.uint64))
     evidence = [*around.rules(), *around.words(), *around.other_values(), *around.place()]
     evidence += [*around.headings(known), *around.story(), *around.figures(), *around.dates()]
+    evidence += [*around.paragraph(), *around.other_figures(), *around.last_date()]
     slots = slots_of([(name, hashes) for name, hashes, _ in evidence])
     row = 0
     for _, hashes, holds in evidence:
@@ -68,6 +72,14 @@ class _Value(Surroundings):
         self.scopes, self.answers = scopes, answers
         self.own_kind, self.own_word = self.kind(values), self.word(values)
         self.notes, self.starts, _ = (column.take(values) for column in passages.item_offsets)
+        self.places = list(map(passages.place, values.tolist()))
+        self.written = list(map(passages.text_of, values.tolist()))
+        told = zip(self.notes.tolist(), self.starts.tolist(), self.places, answers.tolist(), strict=True)
+        self.lead_ups = [
+            lead_up(passages.texts[note], start, place, answer, passages.grammar.book)
+            for note, start, place, answer in told
+        ]
+        self.header_day = cache(lambda note: header_day(passages.texts[note]))
         self.window = self.nearest("EDGE")[0]
         # Whether there is a value before, and one after, in the same window.
         self.has_other = np.zeros((2, len(values)), bool)
@@ -89,6 +101,8 @@ class _Value(Surroundings):
         kinds, words, away = self.kind(items), self.word(items), self.sentences_away(items)
         yield "word", words + _SIDES, away == 0
         yield "kind", kinds + _ZONES + (away << np.uint64(32)), (away < 2) & (items > self.window)
+        sort = self.is_a("BAND") + self.is_a("VALUE").astype(np.uint64)
+        yield "word and sort", mix(words[_NEAR] + _SIDES[_NEAR], sort), away[_NEAR] == 0
         yield "close word", words[_CLOSE] + ROWS[:6], True
         yield "two kinds", mix(kinds[_CLOSE], kinds[_CLOSE + 1]) + ROWS[:6], True
         # "<40" is mostly a threshold, and "<20" mostly a finding.
@@ -130,7 +144,7 @@ class _Value(Surroundings):
         arrivals = {note: presentation_at(texts[note]) for note in set(self.notes.tolist())}
         sides = [0 if arrivals[note] < 0 else 1 + (arrivals[note] < start) for note, start in places]
         side = np.array(sides, np.uint64)
-        cue = np.array([last_time_word(texts[note], start) for note, start in places], np.uint64)
+        cue = np.array([one.time_word for one in self.lead_ups], np.uint64)
         yield "beside the presentation", np.array([side, mix(side + 1, self.answers)]), True
         yield "last time word", np.array([cue, mix(cue, side), mix(cue + 1, self.answers)]), True
         stages = np.zeros((len(places), STORY_FEATURES), np.uint64)
@@ -140,10 +154,7 @@ class _Value(Surroundings):
         yield "stage", stages.T, stages.T > 0
 
     def headings(self, known: Set[str]) -> _Evidence:
-        layout, places = (
-            layout_of(self.passages.grammar),
-            list(map(self.passages.place, self.chosen.tolist())),
-        )
+        layout, places = layout_of(self.passages.grammar), self.places
         rules = np.array([heading_rules(place, layout, known) for place in places], np.uint64).T
         words = np.array([heading_words(place) for place in places], np.uint64).T
         positions = np.array([position(place) for place in places], np.uint64)
@@ -169,8 +180,7 @@ class _Value(Surroundings):
 
     def figures(self) -> _Evidence:
         """`41-49` is mostly a band's name, and a figure that the note repeats is mostly the same finding."""
-        texts = map(self.passages.text_of, self.chosen.tolist())
-        figures = np.array([hash_of(" ".join(_FIGURES.findall(text))) for text in texts], np.uint64)
+        figures = np.array([hash_of(" ".join(_FIGURES.findall(text))) for text in self.written], np.uint64)
         is_band, is_number = self.is_a("BAND"), self.is_a("VALUE")
         yield "figures", np.array([figures, mix(figures, self.own_kind)]), is_band
         twins = mix(figures, self.notes.astype(np.uint64))
@@ -206,7 +216,7 @@ class _Value(Surroundings):
         dated = [(i, self.notes.item(i), text) for i, text in enumerate(written) if text]
         for note, group in groupby(dated, itemgetter(1)):
             own = list(group)
-            header = header_day(passages.texts[note])
+            header = self.header_day(note)
             latest = max(filter(None, (last_day(text) for *_, text in own)), default=None)
             others = list(dict.fromkeys(text for *_, text in own))[-_MOST_DATES:]
             for i, _, text in own:
@@ -221,7 +231,7 @@ class _Value(Surroundings):
 
     def _series(self, written: list[str | None], is_dated: NDArray[np.bool_]) -> _Evidence:
         """In a table or list of studies, one with a later or an undated neighbour is an earlier study."""
-        places = list(map(self.passages.place, self.chosen.tolist()))
+        places = self.places
         blocks = [(note, place.block) for note, place in zip(self.notes.tolist(), places, strict=True)]
         is_finding = (self.is_a("VALUE") & ~self.is_a("LIMIT") & (self.answers < 2)).tolist()
         codes = np.zeros(len(written), np.uint64)
@@ -234,6 +244,38 @@ class _Value(Surroundings):
                 codes[i] = has_later + 2 * has_earlier + 4 * (None in others) + 8 * bool(places[i].row)
         yield "later in series", ROWS[:4] + (codes & np.uint64(9)), is_dated
         yield "series", ROWS[:2] + codes, is_dated
+
+    def paragraph(self) -> _Evidence:
+        """Its earlier words, and the last person other than the patient that the note has named."""
+        words = np.array([one.paragraph for one in self.lead_ups], np.uint64).T
+        person = np.array([one.person for one in self.lead_ups], np.uint64).T
+        yield "paragraph word", words, words > 0
+        yield "person", person, person > 0
+
+    def other_figures(self) -> _Evidence:
+        numbers = map(parse_number, self.written)
+        figures = [
+            Figure(number, start, place, answer, is_narrow(number) and STATUSES[answer] in FINDING_STATUSES)
+            for number, start, place, answer in zip(
+                numbers, self.starts.tolist(), self.places, self.answers.tolist(), strict=True
+            )
+        ]
+        by_note = groupby(zip(self.notes.tolist(), figures, strict=True), itemgetter(0))
+        rows = [row for _, own in by_note for row in figure_features([figure for _, figure in own])]
+        hashes = np.array(rows, np.uint64).T
+        yield "beside other figures", hashes, hashes > 0
+
+    def last_date(self) -> _Evidence:
+        """How old the last date before it is. An imported report's stands some lines above its values."""
+        dates, passages = self.nearest("DATE")[0].tolist(), self.passages
+        codes = np.zeros((3, len(dates)), np.uint64)
+        for i, (date, place) in enumerate(zip(dates, self.places, strict=True)):
+            if passages.items.is_a("DATE", date) and (day := last_day(passages.text_of(date))):
+                note, start, _ = passages.where(date)
+                nearness = 1 + (start >= place.block[0]) + (start >= place.line[0])
+                age = age_code(day, self.header_day(note))
+                codes[:, i] = 8 * nearness + age, 8 * nearness + (age > 3), 1 + age
+        yield "last date", codes + ROWS[:3], codes > 0
 
     def is_a(self, name: str) -> NDArray[np.bool_]:
         return self.passages.grammar.mask(name).take(self.symbols.take(self.chosen))

@@ -20,11 +20,7 @@ _FULL_DATE = re.compile(
 _ANY_DATE = re.compile(rf"{_FULL_DATE.pattern}|\b(?:\d\d?/)?(?:19|20)\d\d\b|\b\d\d?/\d\d?\b")
 _DIGIT = re.compile(r"\d")
 _ARRIVALS = (" presented", " presents", " admitted", " referred", " admission")
-_STORY, _PARAGRAPH = 3000, 500  # characters
-_TIME_WORD_LIST = """ago previous previously prior earlier before history known past last diagnosed had age
-presented presents admitted admission referred examination now today currently later discharge discharged
-repeat"""
-_AS_WORDS = bytes.maketrans(b".,:;()", b" " * 6).lower()
+_STORY = 3000  # characters
 _HEADER = 400  # characters in which a note's own date stands
 _AGES = (0, 3, 14, 45, 120, 330)  # days
 
@@ -32,9 +28,6 @@ _AGES = (0, 3, 14, 45, 120, 330)  # days
 @lru_cache(maxsize=8192)
 def hash_of(text: str) -> int:
     return zlib.crc32(text.encode("utf-8", "replace")) + 1
-
-
-_TIME_WORDS = {word.encode(): hash_of(word) for word in _TIME_WORD_LIST.split()}
 
 
 def heading_rules(place: Place, layout: Layout, known: Set[str]) -> list[int]:
@@ -81,11 +74,6 @@ def date_of(passages: Passages, item: int, nearest: int | None) -> str | None:
 def presentation_at(text: str) -> int:
     """Where a story first has the patient arrive, or -1."""
     return min((at for word in _ARRIVALS if (at := text.find(word, 0, _STORY)) >= 0), default=-1)
-
-
-def last_time_word(text: str, offset: int) -> int:
-    before = text[max(offset - _PARAGRAPH, 0) : offset].encode("ascii", "replace").translate(_AS_WORDS)
-    return next(filter(None, map(_TIME_WORDS.get, reversed(before.split()))), 0)
 
 
 def header_day(text: str) -> date | None:

@@ -39,7 +39,19 @@ def find_retracted(
             later = range(i + 1, min(i + _LOOK_BACK, len(values)))
             told = [k for k in later if notes[k] == notes[i] and figures[k] == wrong != []]
         found += [k for k in told if not corrections[k]]
-    return found
+    return found + _words_told_with(passages, values, figures, set(found))
+
+
+def _words_told_with(
+    passages: Passages, values: Indices, figures: list[list[str]], wrong: set[int]
+) -> list[int]:
+    """The level words of each sentence whose numbers are all retracted: "Severely reduced, EF 24%"."""
+    sentences, words = passages.sentences[values], []
+    for sentence in {sentences[i] for i in wrong if figures[i]}:
+        own = range(*sentences.searchsorted((sentence, sentence + 1)))
+        is_told_wrong = all(i in wrong for i in own if figures[i])
+        words += [i for i in own if is_told_wrong and not figures[i]]
+    return words
 
 
 def _is_in_opening_addendum(passages: Passages, value: int) -> bool:

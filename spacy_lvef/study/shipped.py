@@ -32,7 +32,8 @@ STATUS_FOLDER = "status_train"
 _HELD_BACK = 3  # every third note
 _CAP = 0.004  # small steps keep one odd label from undoing many plain ones
 _FLOOR = 0.6  # the least certainty of a value that no rule supports
-_HISTORICAL_LEAD = 0.2  # chosen on development notes
+# Head starts for the rarer statuses, chosen on development notes.
+_LEADS = {"historical": 0.15, "hypothetical": 0.25, "negated": 0.25, "other_person": 0.25}
 _WHOLE_DOCUMENT = 600  # characters, at least
 _PERCENTAGE = re.compile(r"(?<=\s)\S[^%]{0,70}\d ?%[^%]{0,50}(?=\s)")
 _CLEARANCE = 250  # characters from the nearest window
@@ -55,13 +56,13 @@ def _fit(notes: Sequence[LabelledNote], stories: Sequence[LabelledNote], sentenc
     # Real notes count twice for status, or the far more numerous model-written ones would swamp them.
     real = [note for note in notes if "repo" in note.meta]
     status = fit_status([*notes, *real, *stories], reader)
-    return Model(reader, fit_tagger(notes, sentences), _leaning_to_the_past(status))
+    return Model(reader, fit_tagger(notes, sentences), _with_leads(status))
 
 
-def _leaning_to_the_past(status: StatusWeights) -> StatusWeights:
-    """Historical values are the rarer, and unaided the weights miss more of them than they invent."""
+def _with_leads(status: StatusWeights) -> StatusWeights:
+    """Unaided, the weights take far more values for current findings than the other way round."""
     transitions = status.weights.transitions.copy()
-    transitions[0, STATUSES.index("historical")] += _HISTORICAL_LEAD
+    transitions[0] += [_LEADS.get(name, 0) for name in STATUSES]
     return replace(status, weights=replace(status.weights, transitions=transitions))
 
 

@@ -34,6 +34,16 @@ def test_the_cap_and_the_weight_limit_a_step():
     assert gains_of(mira.weights(average=False))[A] == pytest.approx(2 * 0.04 * 0.5)
 
 
+def test_a_settling_learner_gives_a_new_feature_more_of_a_step_than_a_worn_one():
+    mira, worn, new = Mira(np.ones((2, 2), bool), cap=0.01, margin=1, settles=True), 1000, 1001
+    for _ in range(8):
+        mira.learn(np.array([[worn]], np.int32), np.array([1]))
+    before = gains_of(mira.weights(average=False))[worn]
+    mira.learn(np.array([[worn], [new]], np.int32), np.array([1]))
+    after = gains_of(mira.weights(average=False))
+    assert after[new] == pytest.approx(3 * (after[worn] - before), rel=1e-4)  # √9 against √1
+
+
 def test_the_average_is_the_mean_of_the_weights_after_each_step():
     random = np.random.default_rng(0)
     mira, history = Mira(legal_transitions(1)), []

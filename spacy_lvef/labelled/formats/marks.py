@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ...clinical.numbers import parse_number
 from ...errors import LvefError
 from ...model.notes import LabelledNote
+from ...rules.numbers import parse_number
 from .draft import Draft, NotLabelled, read_text
 
 _LABELS = {
