@@ -124,7 +124,7 @@ class Origins:
         """A report tells of other tests that came before it. A cath's may tell of an echo after it."""
         if report.date_source != "header" or told.method == report.method or "addendum" in tie.cues:
             return False
-        is_recalled = "recent" in self.text[tie.sentence : told.end]
+        is_recalled = "recent" in self.text[max(tie.sentence, told.end - LONGEST_LABEL) : told.end]
         return is_recalled or not (report.method == "angiography" or tie.says("just_done", value, 150))
 
     def _with_study_announced(self, value: Value, tie: Tie, told: Told | None) -> Told | None:

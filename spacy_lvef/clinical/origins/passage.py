@@ -276,9 +276,9 @@ class Passage:
             return False
         if told.is_named and self.around.goes_on_from("story", date, value.start):
             return True
-        if self.text[max(date.start - 1, 0) : self.sentence] == f"\n{self.text[date.start : date.end]}\n":
+        if date.end + 1 == self.sentence and self.text[date.start - 1] == self.text[date.end] == "\n":
             return told.is_named  # alone on the line above
-        is_past = told.is_named or " was " in self.text[self.sentence : value.start]
+        is_past = told.is_named or " was " in self.text[max(self.sentence, value.start - NEAR) : value.start]
         if not is_past or not self.last_sentence <= date.start < self.sentence or self._is_only_a_year(date):
             return False
         return any(self.around.goes_on_from(opener, date, value.start) for opener in ("story", "narrated"))
