@@ -1,6 +1,6 @@
 """Turn passages into feature slots, by the groups that are switched on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +12,7 @@ from ..rules.passages import Passages
 from ..text.tokens import PADDING, Hashes, Indices, mix
 from . import context_features, paper_features
 from .context_features import Surroundings
+from .loose_features import loose_slots, loose_values
 
 # For each note, where each token of an earlier tagger starts, and a hash of its tag.
 PosTags = Sequence[tuple[Indices, Hashes]]
@@ -32,28 +33,31 @@ _PHRASE_GROUPS = {
     "layout": Surroundings.layout,
     "structure": Surroundings.structure,
 }
-GROUPS = ("pos", *_TOKEN_GROUPS, *_PHRASE_GROUPS)
+LOOSE = "loose"
+GROUPS = ("pos", *_TOKEN_GROUPS, *_PHRASE_GROUPS, LOOSE)
 # Without shapes, nothing depends on letter case.
 DEFAULT_GROUPS = ("word", "affix", "morphology", "rules", "classes", *_PHRASE_GROUPS)
 
 
 @dataclass(frozen=True)
 class Features:
-    """[feature, token] slots: `dense` for every token, `sparse` for the tokens in `focus`."""
+    """[feature, token] slots: `dense` for every token, and each of `sparse` for the tokens beside it."""
 
     dense: Slots
-    sparse: Slots
-    focus: Indices
+    sparse: list[tuple[Slots, Indices]]
 
     def gains(self, weights: Weights) -> Scores:
         gains = weights.score(self.dense)
-        gains[self.focus] += weights.score(self.sparse)
+        for slots, focus in self.sparse:
+            gains[focus] += weights.score(slots)
         return gains
 
     def matrix(self) -> Slots:
-        sparse = np.full((len(self.sparse), self.dense.shape[1]), NO_FEATURE, np.int32)
-        sparse[:, self.focus] = self.sparse
-        return np.concatenate([self.dense, sparse])
+        blocks = [self.dense]
+        for slots, focus in self.sparse:
+            blocks.append(np.full((len(slots), self.dense.shape[1]), NO_FEATURE, np.int32))
+            blocks[-1][:, focus] = slots
+        return np.concatenate(blocks)
 
 
 def check_groups(groups: Sequence[str]) -> None:
@@ -84,25 +88,28 @@ def featurize(
         )
         np.add(moved, _STEPS[: len(offsets)], out=dense[row : row + len(offsets), PADDING:-PADDING])
         row += len(offsets)
-    return Features(dense, *_phrase_features(passages, groups))
+    return Features(dense, [_by_token(passages, *part) for part in _phrase_features(passages, groups)])
 
 
-def _phrase_features(passages: Passages, groups: Sequence[str]) -> tuple[Slots, Indices]:
-    items = passages.items
-    is_chosen = passages.grammar.mask("CANDIDATE").take(items.symbols)
-    around = Surroundings(passages, is_chosen.nonzero()[0])
+def _phrase_features(passages: Passages, groups: Sequence[str]) -> Iterator[tuple[Slots, Indices]]:
+    """[feature, item] slots, with their items."""
+    around = Surroundings(passages, passages.items.places("CANDIDATE"))
     named = [feature for name, group in _PHRASE_GROUPS.items() if name in groups for feature in group(around)]
-    if not named:
-        return np.zeros((0, 0), np.int32), np.zeros(0, np.intp)
-    kinds = around.kind(around.chosen)
-    mixed_kinds = mix(kinds, kinds)
-    slots = slots_of([("phrase", kinds), *((name, hashes ^ mixed_kinds) for name, hashes in named)])
-    focus = is_chosen.take(items.of_token).nonzero()[0]
-    of_focus = items.of_token.take(focus)
-    # The later tokens of a phrase take the slot after its first token's.
-    return slots.take(around.chosen.searchsorted(of_focus), axis=1) + (
-        items.firsts.take(of_focus) != focus
-    ), focus
+    if named:
+        kinds = around.kind(around.chosen)
+        mixed_kinds = mix(kinds, kinds)
+        slots = slots_of([("phrase", kinds), *((name, hashes ^ mixed_kinds) for name, hashes in named)])
+        yield slots, around.chosen
+    if LOOSE in groups and len(values := loose_values(passages)):
+        yield loose_slots(passages, values), values
+
+
+def _by_token(passages: Passages, slots: Slots, chosen: Indices) -> tuple[Slots, Indices]:
+    """The later tokens of a phrase take the slot after its first token's."""
+    firsts = passages.items.firsts
+    lengths = firsts.take(chosen + 1) - firsts.take(chosen)
+    steps = np.arange(lengths.sum()) - (lengths.cumsum() - lengths).repeat(lengths)
+    return slots.repeat(lengths, axis=1) + (steps > 0), firsts.take(chosen).repeat(lengths) + steps
 
 
 def _pos_column(passages: Passages, pos: PosTags | None) -> Hashes:

@@ -18,7 +18,7 @@ from .tagger import AnyTagger
 _FORBIDDEN = np.isin(("", *RULE_LABELS), ("UNTICKED", "OTHER_VALUE", "OTHER_MENTION"))
 _BY_RULE = 0.99  # the certainty of a span that only a rule gives
 _DISPUTED = 0.5  # of one that a rule gives against the weights
-_IS_DIRECT = np.isin(ROUTES, ("option", "column"))
+_IS_DIRECT = np.isin(ROUTES, ("option", "column", "listed"))
 
 
 class Tagged(NamedTuple):
@@ -60,7 +60,7 @@ def tag_by_tagger(passages: Passages, tagger: AnyTagger, pos: PosTags | None) ->
 
 
 def _dropped_though_direct(passages: Passages, tags: Indices) -> list[int]:
-    """The untagged numbers that are a ticked option, a cell under the mention, or as plain as `LVEF: 9%`."""
+    """The untagged numbers that are a ticked option, in a column or list under the mention, or as plain as `LVEF: 9%`."""
     ruling, items = passages.ruling, passages.items
     is_number = ruling.labels == LABEL_CODES["QUANT"]
     dropped = np.flatnonzero(is_number & (tags[items.firsts[:-1]] == 0)).tolist()

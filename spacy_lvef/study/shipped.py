@@ -15,6 +15,7 @@ from ..labelled.files import read_labelled
 from ..model.augmentation import augment
 from ..model.bundle import SHIPPED, Model
 from ..model.fingerprints import fingerprints
+from ..model.loose import with_loose_values
 from ..model.notes import LabelledNote
 from ..model.status import StatusWeights
 from ..model.tagger import Tagger
@@ -27,7 +28,7 @@ from ..text.windows import Cues
 from .splicing import other_percentages, splice, unlabelled_percentages
 
 TRAINING_FOLDERS = ("echo_train", "notes_train", "extra_train", "whole_train", "whole_dev.jsonl")
-# These narratives dwell on rare wordings. They help status, but made the tagger guess on real prose.
+# These narratives dwell on rare wordings. They help with status and loose values, but made MIRA guess on real prose.
 STATUS_FOLDER = "status_train"
 _HELD_BACK = 3  # every third note
 _CAP = 0.004  # small steps keep one odd label from undoing many plain ones
@@ -56,7 +57,7 @@ def _fit(notes: Sequence[LabelledNote], stories: Sequence[LabelledNote], sentenc
     # Real notes count twice for status, or the far more numerous model-written ones would swamp them.
     real = [note for note in notes if "repo" in note.meta]
     status = fit_status([*notes, *real, *stories], reader)
-    return Model(reader, fit_tagger(notes, sentences), _with_leads(status))
+    return Model(reader, fit_tagger(notes, stories, sentences), _with_leads(status))
 
 
 def _with_leads(status: StatusWeights) -> StatusWeights:
@@ -66,7 +67,9 @@ def _with_leads(status: StatusWeights) -> StatusWeights:
     return replace(status, weights=replace(status.weights, transitions=transitions))
 
 
-def fit_tagger(notes: Sequence[LabelledNote], sentences: Sequence[str]) -> Tagger:
+def fit_tagger(
+    notes: Sequence[LabelledNote], stories: Sequence[LabelledNote], sentences: Sequence[str]
+) -> Tagger:
     """The rules are nearly always right on plain notes. Spliced ones show the tagger when to doubt them."""
     reader, trainer = Reader(), Trainer(labels_of(notes), TrainerSettings(cap=_CAP))
     # One that opens with a figure may be a table's row, which says nothing of itself.
@@ -76,7 +79,8 @@ def fit_tagger(notes: Sequence[LabelledNote], sentences: Sequence[str]) -> Tagge
     instances, _ = trainer.prepare(reader([note.text for note in varied]), [note.offsets for note in varied])
     far = list(_far_percentages(notes, reader))
     instances += trainer.prepare(Reader(cues=Cues())(far), [[]] * len(far))[0]
-    return replace(trainer.fit(instances), floor=_FLOOR)
+    told = [*notes, *stories, *splice(notes, [*sentences, *own])]
+    return replace(with_loose_values(trainer.fit(instances), told, reader), floor=_FLOOR)
 
 
 def _far_percentages(notes: Sequence[LabelledNote], reader: Reader) -> Iterator[str]:

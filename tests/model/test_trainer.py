@@ -88,7 +88,7 @@ def test_union_ignores_a_domain_of_weight_zero(target):
 
 @pytest.mark.parametrize("group", GROUPS)
 def test_each_group_adds_features_of_its_own(group):
-    passages = READER(["The LVEF is 35%."])
+    passages = READER(["The LVEF is 35%. The gauge shows 45%."])
     pos = [(np.array([0, 4, 9]), np.array([1, 2, 3], np.uint64))]
     rest = [other for other in GROUPS if other != group]
     assert set(featurize(passages, GROUPS, pos).matrix().flat) > set(
