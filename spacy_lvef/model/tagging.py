@@ -60,7 +60,7 @@ def tag_by_tagger(passages: Passages, tagger: AnyTagger, pos: PosTags | None) ->
 
 
 def _dropped_though_direct(passages: Passages, tags: Indices) -> list[int]:
-    """The untagged numbers that are a ticked option, in a column or list under the mention, or as plain as `LVEF: 9%`."""
+    """The untagged numbers that are a ticked option, listed under the mention, or as plain as `LVEF: 9%`."""
     ruling, items = passages.ruling, passages.items
     is_number = ruling.labels == LABEL_CODES["QUANT"]
     dropped = np.flatnonzero(is_number & (tags[items.firsts[:-1]] == 0)).tolist()
@@ -69,8 +69,9 @@ def _dropped_though_direct(passages: Passages, tags: Indices) -> list[int]:
 
 def _is_stated(passages: Passages, value: int) -> bool:
     items, mention = passages.items, passages.ruling.mentions.get(value, -1)
-    is_next = value == mention + 1 or (value == mention + 2 and items.is_a("[COLON EQUALS]", value - 1))
-    return mention >= 0 and is_next and items.is_a("LEFT_EF", mention) and items.is_a("PLAIN_PERCENT", value)
+    is_next = value == mention + 1 or (value == mention + 2 and items.is_a("[COLON EQUALS OPEN]", value - 1))
+    is_named = mention >= 0 and items.is_a("[LEFT_EF HF_TYPE]", mention)
+    return is_named and is_next and items.is_a("PLAIN_PERCENT", value)
 
 
 def _are_values(tagger: AnyTagger, labels: Indices) -> np.ndarray:

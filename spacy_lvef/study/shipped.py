@@ -28,7 +28,7 @@ from ..text.windows import Cues
 from .splicing import other_percentages, splice, unlabelled_percentages
 
 TRAINING_FOLDERS = ("echo_train", "notes_train", "extra_train", "whole_train", "whole_dev.jsonl")
-# These narratives dwell on rare wordings. They help with status and loose values, but made MIRA guess on real prose.
+# These narratives dwell on rare wordings. They teach status and loose values, but no other spans.
 STATUS_FOLDER = "status_train"
 _HELD_BACK = 3  # every third note
 _CAP = 0.004  # small steps keep one odd label from undoing many plain ones

@@ -36,7 +36,7 @@ def test_no_feature_reaches_into_another_note(text):
         passages = READER(texts)
         return loose_slots(passages, loose_values(passages))
 
-    assert np.array_equal(slots(text), slots("Sats fine, LVEF 60%", text, "LVEF 20% by MRI"))
+    assert np.array_equal(slots(text), slots("Today, LVEF 60%", text, "LVEF 20% by MRI"))
 
 
 @pytest.mark.parametrize(
