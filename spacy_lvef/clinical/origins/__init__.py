@@ -128,21 +128,30 @@ class Origins:
         return is_recalled or not (report.method == "angiography" or tie.says("just_done", value, 150))
 
     def _with_study_announced(self, value: Value, tie: Tie, told: Told | None) -> Told | None:
-        """A note may name a study and its day, and give its findings some paragraphs later."""
-        is_named = told and told.method and not self.headings.is_under("reports_part", value.place)
+        """A note may give the day of a study or a stay, and its findings some paragraphs later."""
         if (
-            is_named
-            or value.status != "current"
+            value.status != "current"
             or value.timing is not Timing.UNMARKED
             or tie.says("background", value, 150)
         ):
             return told
         start, end = max(value.start - _ANNOUNCED_WITHIN, 0), value.place.block[0]
-        study = last_dated_study(self.text, start, end, self.wordings) if start < end else None
-        if not study or (told and told.method not in (None, study.method)):
+        if start >= end:
             return told
-        told = told or Told(value.start)
-        told.date, told.date_source = study.date, "episode"
+        if told and told.method and not self.headings.is_under("reports_part", value.place):
+            stay = (
+                None
+                if told.is_report or tie.says("just_done", value, 150)
+                else self.wordings["records_of_stay"].search(self.text, start, end)
+            )
+            is_left = stay and self.wordings["end_of_report"].search(self.text, stay.end(), value.start)
+            date = stay.span(stay.lastindex or 0) if stay and not is_left else None
+        else:
+            study = last_dated_study(self.text, start, end, self.wordings)
+            date = study.date if study and (not told or told.method in (None, study.method)) else None
+        if date:
+            told = told or Told(value.start)
+            told.date, told.date_source = date, "episode"
         return told
 
     def _is_only_compared(self, told: Told, value: Value, tie: Tie) -> bool:

@@ -42,12 +42,10 @@ class Headings:
             return named if named in columns else None
         if named and named.method != dated.method:
             dated = Told(dated.end, named.method, named.technique, dated.date, dated.date_source)
-        if (
-            not dated.method
-            and dated not in columns
-            and "background" in self.wordings.of_heading(row.cells[place.column].text)
-        ):
-            dated.date_source = "episode"  # the day on which a problem was listed
+        cell = row.cells[place.column].text
+        is_an_event = len(cell) > LONGEST_LABEL or "background" in self.wordings.of_heading(cell)
+        if is_an_event and not dated.method and dated not in columns:
+            dated.date_source = "episode"  # the day on which a problem was listed, or a treatment begun
         dated.date_source = "table" if dated.date_source == "text" else dated.date_source
         return dated
 
