@@ -5,7 +5,7 @@ Letter case needs none, since the default features ignore it.
 
 import random
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from .notes import LabelledNote
 
@@ -17,6 +17,11 @@ _SYNONYMS = (
 _TWO_DIGITS = re.compile(r"(?<![\d.,])[1-7]\d(?!\d)")
 # Few notes have an LVEF under 10%, and many have another percentage that low.
 _VERY_LOW, _TO_ONE_DIGIT = re.compile(r"[12]\d ?(%|percent|-|to )"), 0.3
+_SOON = 250  # characters
+_ARTICLE = re.compile(r"(?i)\b(?:an?|the|his|her) \Z")
+_AFTER_NAME = re.compile(
+    r" (?:of )?(?=[<>≤≥~]?\d)| (?=(?P<verb>is|was|has|had|remain|improved|fell|dropped|rose))"
+)
 
 
 def augment(notes: Sequence[LabelledNote], seed: int = 0) -> list[LabelledNote]:
@@ -47,3 +52,22 @@ def _wrap(note: LabelledNote, chance: random.Random) -> LabelledNote:
     width = chance.choice((45, 60, 72, 80, 100))
     text = re.sub(rf"(?=[^\n]{{{width + 1}}})([^\n]{{1,{width}}}) ", "\\1\n", note.text)
     return LabelledNote(note.id, text, note.spans, note.meta)
+
+
+def without_repeats(notes: Sequence[LabelledNote]) -> Iterator[LabelledNote]:
+    """Each note that names the EF again soon after, with the name left out or turned into `it`."""
+    for note in notes:
+        text, spans, done, last = "", [], 0, -_SOON
+        for span in sorted(note.spans, key=lambda span: span["start"]):
+            before = note.text[done : span["start"]]
+            after = _AFTER_NAME.match(note.text, span["end"])
+            if span["label"] == "LVEF" and after and span["start"] - last < _SOON:
+                text += _ARTICLE.sub("", before) + "it " * bool(after["verb"])
+                done = after.end()
+            else:
+                start = len(text) + len(before)
+                text, done = text + note.text[done : span["end"]], span["end"]
+                spans.append({"start": start, "end": len(text), "label": span["label"]})
+            last = span["end"] if span["label"] in ("LVEF", "QUANT") else last
+        if len(spans) < len(note.spans):
+            yield LabelledNote(note.id, text + note.text[done:], spans, note.meta)

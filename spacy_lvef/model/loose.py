@@ -6,50 +6,58 @@ loose values alone learns what their sentences say, and its weights are added to
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from ..learning.decoding import Scores
 from ..learning.logistic import fit_log_odds
-from ..learning.weights import Weights
+from ..learning.weights import Slots, Weights
+from ..rules.passages import Passages
 from ..rules.reader import Reader
+from ..text.tokens import Indices
 from .features import LOOSE
 from .loose_features import loose_slots, loose_values
 from .notes import LabelledNote
 from .tagger import Tagger
 
+
+class _Sort(NamedTuple):
+    label: str
+    kinds: str
+    share: float  # of its log odds, in the tagger's scores
+    lead: float  # log odds that each value starts with
+
+
+_SORTS = (_Sort("QUANT", "VALUE", 0.5, 0), _Sort("QUAL", "LEVEL", 0.25, 0.8))  # chosen on development notes
 _PENALTY = 1.0
-_LEAST = 0.01  # log odds; smaller weights only take up room
-_SHARE = {"QUANT": 0.3, "QUAL": 0.25}  # of a log odds, in the tagger's scores
-_LEAD = {"QUANT": 0.8, "QUAL": 0.8}
-_KINDS = {"QUANT": "VALUE", "QUAL": "LEVEL"}
+_LEAST = 0.02  # log odds; smaller weights only take up room
 
 
 def with_loose_values(tagger: Tagger, notes: Sequence[LabelledNote], reader: Reader) -> Tagger:
     passages = reader([note.text for note in notes])
-    values, firsts = loose_values(passages), passages.items.firsts
-    places = zip(
-        *(part.tolist() for part in passages.locate_stored(firsts[values], firsts[values + 1])), strict=True
-    )
-    answers = np.array(
-        [
-            any(start < last and first < end for first, last, _ in notes[note].offsets)
-            for note, start, end in places
-        ]
-    )
-    features, weights = loose_slots(passages, values), tagger.weights
-    for label, kinds in _KINDS.items():
+    values, weights = loose_values(passages), tagger.weights
+    features, answers = loose_slots(passages, values), _are_labelled(values, passages, notes)
+    for label, kinds, share, lead in _SORTS:
         own = passages.grammar.mask(kinds).take(passages.items.symbols.take(values))
         slots, odds = fit_log_odds(features[:, own], answers[own], _PENALTY)
-        odds[np.isin(slots, features[0, own])] += _LEAD[label]  # each value has one of the first feature's
+        odds[np.isin(slots, features[0, own])] += lead  # each value has one slot of the first feature
         kept = abs(odds) >= _LEAST
         for later in (0, 1):  # a phrase's first token opens a span, and its later ones go on with it
             gains = np.zeros((kept.sum(), weights.gains.shape[1]), np.float32)
-            gains[:, 2 * tagger.labels.index(label) + later] = _SHARE[label] * odds[kept]
+            gains[:, 2 * tagger.labels.index(label) + later] = share * odds[kept]
             weights = _added(weights, slots[kept] + later, gains)
     return replace(tagger, groups=(*tagger.groups, LOOSE), weights=weights)
 
 
-def _added(weights: Weights, slots: np.ndarray, gains: np.ndarray) -> Weights:
+def _are_labelled(values: Indices, passages: Passages, notes: Sequence[LabelledNote]) -> NDArray[np.bool_]:
+    firsts = passages.items.firsts
+    places = np.transpose(passages.locate_stored(firsts[values], firsts[values + 1])).tolist()
+    return np.array([any(start < b and a < end for a, b, _ in notes[n].offsets) for n, start, end in places])
+
+
+def _added(weights: Weights, slots: Slots, gains: Scores) -> Weights:
     slots, places = np.unique(np.concatenate([weights.slots, slots]), return_inverse=True)
     summed = np.zeros((len(slots), gains.shape[1]), np.float32)
     np.add.at(summed, places, np.concatenate([weights.gains, gains]))

@@ -12,7 +12,7 @@ import typer
 
 from ..adapting.calibrating import fit_calibration
 from ..labelled.files import read_labelled
-from ..model.augmentation import augment
+from ..model.augmentation import augment, without_repeats
 from ..model.bundle import SHIPPED, Model
 from ..model.fingerprints import fingerprints
 from ..model.loose import with_loose_values
@@ -79,7 +79,7 @@ def fit_tagger(
     instances, _ = trainer.prepare(reader([note.text for note in varied]), [note.offsets for note in varied])
     far = list(_far_percentages(notes, reader))
     instances += trainer.prepare(Reader(cues=Cues())(far), [[]] * len(far))[0]
-    told = [*notes, *stories, *splice(notes, [*sentences, *own])]
+    told = [*notes, *stories, *without_repeats([*notes, *stories]), *splice(notes, [*sentences, *own])]
     return replace(with_loose_values(trainer.fit(instances), told, reader), floor=_FLOOR)
 
 

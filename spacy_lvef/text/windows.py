@@ -19,7 +19,7 @@ _NO_LETTER = "[^A-Za-z]"
 _PAIR_DISTANCE = 110  # characters between a head and the word that makes it a cue
 _PAIR_DISTANCE_IN_MARKUP = 1500  # such a note is scanned again as plain text
 # A window grows while percentages or table rows keep coming, and never ends inside a word.
-_REACH = re.compile(r"(?:[^%]{0,70}+%){0,12}(?:[^0-9]{0,22}+[0-9]++){0,24}\S{0,30}+(?:\s++\S{1,30}+){0,4}")
+_REACH = re.compile(r"(?:[^%]{0,160}+%){0,12}(?:[^0-9]{0,22}+[0-9]++){0,24}\S{0,30}+(?:\s++\S{1,30}+){0,4}")
 _ROWS = re.compile(rf"(?:[^\n]{{0,{LONGEST_ROW}}}+\n(?=[^\n]{{0,{LONGEST_ROW}}}?(?:{GAP.pattern})))+[^\n]*")
 _LONGEST = 100_000  # characters in a window, which bounds memory
 _BREAKS = ("\n\n", "\n\r\n", ".\n", ".\r", ". ", "\n", "; ", ", ", "% ", " ")

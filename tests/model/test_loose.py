@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from spacy_lvef import extract
+from spacy_lvef.labelled.formats.marks import from_marks
 from spacy_lvef.learning.logistic import fit_log_odds
+from spacy_lvef.model.augmentation import without_repeats
 from spacy_lvef.model.features import DEFAULT_GROUPS, LOOSE, featurize
 from spacy_lvef.model.loose_features import loose_slots, loose_values
 from spacy_lvef.rules.reader import Reader
@@ -52,3 +54,10 @@ def test_no_feature_reaches_into_another_note(text):
 )
 def test_the_shipped_model_tells_a_later_ef_from_another_percentage(text, numbers):
     assert [m.low for m in next(extract([text])).measurements if m.label == "QUANT"] == numbers
+
+
+def test_a_repeated_name_is_left_out_and_the_values_keep_their_labels():
+    note = from_marks("{E|EF} {N|30%}. Echo showed an {E|EF} of {N|40%}. Now the {E|LVEF} is {N|50%}.")
+    (told,) = without_repeats([note, from_marks("{E|EF} {N|30%}.")])
+    assert told.text == "EF 30%. Echo showed 40%. Now it is 50%."
+    assert [told.text[start:end] for start, end, _ in told.offsets] == ["EF", "30%", "40%", "50%"]

@@ -259,3 +259,16 @@ def test_no_search_starts_over_in_a_long_text(unit):
     for opening in ("<p>", "{\\rtf1 ", ""):
         view = plain_view(f"{opening}EF 35% " + unit * (100_000 // len(unit)))
         assert view.text.strip().startswith("EF 35%")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Stage\tHR\tLVEF", "Rest\t72\t31%", "5 mcg\t76\t34%", "10 mcg\t84\t38%"],
+        ["| Name | LV   | RV  |", "| ESV  | 111  | 112 |", "| EF   | 44   | 40  |"],
+        ["Resting rhythm was sinus, with RBBB.", "", "Stage     HR    EF%", "Rest      68    32"],
+        ["Source documents:", "   11/2018   SPECT     28%", "   02/2021   TTE       35%"],
+    ],
+)
+def test_a_table_whose_line_ends_were_saved_as_two_spaces_gets_its_rows_back(lines):
+    assert [line.rstrip() for line in plain_view("  ".join(lines)).text.split("\n")] == lines

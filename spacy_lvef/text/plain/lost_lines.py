@@ -104,6 +104,8 @@ class _Pieces:
 
     def _line_ends(self, i: int) -> int:
         gap, kind = self.gaps[i], self.kinds[i]
+        if (between_cells := self._in_ruled_table(i)) is not None:
+            return between_cells
         is_figure = kind in (_Kind.DATE, _Kind.FIGURE)
         in_column = bool(self.columns_above & self._edges(i, self.margin))
         below = self._cells_in_line(i, self.columns)
@@ -114,12 +116,23 @@ class _Pieces:
         is_indented_alike = self.indent and gap == 2 + self.indent and kind is self.kinds[self.first]
         if is_indented_alike and not is_figure and not self._is_heading(i):
             return 1
-        if gap > 2 and self.starts[i] - self.margin < _LONGEST_ROW and self._heads_column(i):
+        may_be_header = gap > 2 and self.starts[i] - self.margin < _LONGEST_ROW
+        follows_prose = self.kinds[i - 1] is _Kind.TEXT and self.texts[i - 1].endswith(".")
+        if may_be_header and not follows_prose and self._heads_column(i):
             return 0
         return self._before_figure(i) if is_figure else self._before_words(i)
 
+    def _in_ruled_table(self, i: int) -> int | None:
+        """Where tabs or bars part the cells, they tell a row's end from a cell's padding."""
+        before, after = self.texts[i - 1 : i + 1]
+        if after.startswith("|") and not before.endswith("|"):
+            return 0 if any("|" in piece for piece in self.texts[max(self.first, i - 2) : i]) else None
+        return 1 if self.gaps[i] == 2 and "\t" in before and "\t" in after else None
+
     def _before_figure(self, i: int) -> int:
         before, kind, further = self.kinds[i - 1 : i + 2]
+        if kind is _Kind.DATE and _Kind.DATE not in (before, further) and self._opens_dated_line(i):
+            return 1
         if self.gaps[i] > 4:
             return 0
         if self.texts[i - 1].endswith("."):
@@ -128,6 +141,12 @@ class _Pieces:
         return (self.gaps[i] == 2 and before is _Kind.TEXT and kind is _Kind.DATE) or (
             self.gaps[i] <= 3 and opens_dated_row
         )
+
+    def _opens_dated_line(self, i: int) -> bool:
+        """Whether a date stands first under a heading, or like the one that opened this line."""
+        if self.kinds[self.first] is _Kind.DATE:
+            return self.gaps[i] == 2 + self.indent
+        return self.first == i - 1 and self.gaps[i] <= 6 and self.texts[i - 1].endswith(":")
 
     def _before_words(self, i: int) -> int:
         gap, (before, kind, further) = self.gaps[i], self.kinds[i - 1 : i + 2]
