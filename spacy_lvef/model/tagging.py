@@ -64,14 +64,19 @@ def _dropped_though_direct(passages: Passages, tags: Indices) -> list[int]:
     ruling, items = passages.ruling, passages.items
     is_number = ruling.labels == LABEL_CODES["QUANT"]
     dropped = np.flatnonzero(is_number & (tags[items.firsts[:-1]] == 0)).tolist()
-    return [item for item in dropped if _IS_DIRECT[ruling.routes[item] // 4] or _is_stated(passages, item)]
+    return [
+        item for item in dropped if _IS_DIRECT[ruling.routes[item] // 4] or _is_stated(passages, tags, item)
+    ]
 
 
-def _is_stated(passages: Passages, value: int) -> bool:
+def _is_stated(passages: Passages, tags: Indices, value: int) -> bool:
     items, mention = passages.items, passages.ruling.mentions.get(value, -1)
     is_next = value == mention + 1 or (value == mention + 2 and items.is_a("[COLON EQUALS OPEN]", value - 1))
-    is_named = mention >= 0 and items.is_a("[LEFT_EF HF_TYPE]", mention)
-    return is_named and is_next and items.is_a("PLAIN_PERCENT", value)
+    if mention < 0 or not is_next or not items.is_a("PLAIN_PERCENT", value):
+        return False
+    # The letters alone may mean something else, which is for the tagger to say.
+    is_kept = items.is_a("ANY_EF", mention) and tags.item(items.firsts[mention]) > 0
+    return is_kept or items.is_a("[LEFT_EF HF_TYPE]", mention)
 
 
 def _are_values(tagger: AnyTagger, labels: Indices) -> np.ndarray:
