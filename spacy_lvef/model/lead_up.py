@@ -8,16 +8,18 @@ from typing import NamedTuple
 
 from ..rules.rulebook import Rulebook
 from ..text.structure import Place
-from .structure_features import hash_of
+from .structure_features import hash_of, padded
 
-PARAGRAPH_WORDS, PERSON_FEATURES = 30, 10
+PARAGRAPH_WORDS, PERSON_FEATURES = 30, 44
 _REACH = 700  # characters
 _TIME_REACH = 80  # words
+_NAMING = 60  # characters before a person's name that are read
+_STOP = re.compile(r"\. |\n")
 _CLOSE = 4  # words that other features see
 _KEPT = dict(zip(string.ascii_letters + string.digits, 2 * string.ascii_lowercase + 10 * "9", strict=True))
 _AS_WORDS = bytes(ord(_KEPT.get(chr(byte), " ")) for byte in range(256))
 _PRONOUNS = {b"he": "male", b"his": "male", b"him": "male", b"she": "female", b"her": "female"}
-_MAN_OR_WOMAN = re.compile(r"\b(?:(he|his|him|mr|man|male|\d\d? ?m)|she|her|mrs|ms|woman|female|\d\d? ?f)\b")
+_MAN_OR_WOMAN = re.compile(r"\b(?:(he|his|him|mr|man|male|boy|m)|she|her|mrs|ms|woman|female|girl|f)\b")
 
 
 class LeadUp(NamedTuple):
@@ -44,38 +46,56 @@ def lead_up(text: str, start: int, place: Place, answer: int, book: Rulebook) ->
     words = before[:block].split() + in_block
     time_word = next(filter(None, map(listed.times.get, words[:-_TIME_REACH:-1])), 0)
     paragraph = list(map(zlib.crc32, in_block[-_CLOSE - PARAGRAPH_WORDS : -_CLOSE]))
-    person = [0] * PERSON_FEATURES
+    person: list[int] = []
     if not listed.people.keys().isdisjoint(words):
         name = next(word for word in reversed(words) if word in listed.people)
-        at = (b" %b " % before).rfind(b" %b " % name)
-        nearness = (first + at >= place.block[0]) + (first + at >= place.line[0])
-        between = text[first + at : start]
-        sentences = min(between.count(". ") + between.count("\n"), 6).bit_length()
-        clues = _person(text, before[:at].split()[-1:], before[at:].split(), listed)
-        person = [hash_of(f"{clue} {nearness > 0}") for clue in clues]
-        person += [hash_of(f"{listed.people[name]} {nearness} {sentences}"), hash_of(f"{nearness} {answer}")]
-    return LeadUp(time_word, paragraph + [0] * (PARAGRAPH_WORDS - len(paragraph)), person)
+        at = first + (b" %b " % before).rfind(b" %b " % name)
+        clues = _topic(text, at, start, place, listed)
+        person = [*map(hash_of, clues), hash_of(f"{at >= place.block[0]} {answer}")]
+        if at >= place.block[0]:
+            person += map(zlib.crc32, dict.fromkeys(before[at - first :].split()))
+    return LeadUp(time_word, padded(paragraph, PARAGRAPH_WORDS), padded(person, PERSON_FEATURES))
 
 
-def _person(text: str, before: list[bytes], since: list[bytes], listed: _Words) -> list[str]:
-    """Clues to whether the text is still about the person whose name `since` starts with."""
-    kind = listed.people[since[0]]
-    sexes = [_PRONOUNS[word] for word in since if word in _PRONOUNS]
-    agrees = (kind == sexes[-1], set(sexes) == {kind}) if sexes and kind in ("male", "female") else None
-    first = _MAN_OR_WOMAN.search(text[:_REACH].lower())
-    is_like_patient = first and kind == ("male" if first[1] else "female")
+def _topic(text: str, at: int, start: int, place: Place, listed: _Words) -> list[str]:
+    """Clues to whether the value at `start` is still of the person who is named at `at`."""
+    earlier, between = text[max(at - _NAMING, 0) : at], text[at:start]
+    opening, since = _words_of(_STOP.split(earlier)[-1]), _words_of(between)
+    kind, patient = listed.people[since[0]], _sex_of_patient(text[: min(at, _REACH)])
+    who = "relative" if kind in ("male", "female", "other") else kind
+    nearness = (at >= place.block[0]) + (at >= place.line[0])
+    sentences = min(len(_STOP.findall(between)), 6).bit_length()
     has_returned, is_ill = not listed.returns.isdisjoint(since), not listed.illnesses.isdisjoint(since[:14])
-    who = "relative" if kind in ("male", "female") else kind
+    if not nearness:
+        return [f"far {who} {sentences}", f"far {who} {has_returned}"]
+    sexes = [_PRONOUNS[word] for word in since if word in _PRONOUNS]
+    # Whom the last pronoun can mean: that person, and the patient.
+    fits = (kind in (sexes[-1], "other"), patient and patient == sexes[-1]) if sexes else None
+    is_subject = len(opening) <= 2
     return [
+        f"{who} {nearness} {sentences}",
         f"{who} returned {has_returned}",
-        f"{who} pronouns {agrees} {has_returned}",
-        f"pronouns {agrees} {is_like_patient} {has_returned}",
+        f"{who} pronoun {fits}",
+        f"{who} pronoun {fits} {has_returned}",
+        f"{who} pronouns {fits} {len(set(sexes))} {is_subject}",
+        f"{who} subject {is_subject} {has_returned}",
         f"{who} ill {is_ill} {has_returned}",
-        f"{who} ill {is_ill} {has_returned} {agrees}",
-        f"after {before}",
+        f"{who} ill {is_ill} {fits}",
+        f"name {since[0]!r}",
+        f"after {opening[-1:]}",
+        f"after {opening[-2:]}",
         f"before {since[1:2]}",
         f"before {since[1:3]}",
     ]
+
+
+def _sex_of_patient(opening: str) -> str | None:
+    found = _MAN_OR_WOMAN.search(opening.lower())
+    return found and ("male" if found[1] else "female")
+
+
+def _words_of(text: str) -> list[bytes]:
+    return text.encode("ascii", "replace").translate(_AS_WORDS).split()
 
 
 @lru_cache(maxsize=8)

@@ -38,7 +38,7 @@ def heading_rules(place: Place, layout: Layout, known: Set[str]) -> list[int]:
         for rule in layout.named_by(heading):
             if rule.name in known and heading.reach in rule.reaches:
                 hashes.append(hash_of(rule.name) + (heading.reach << 33) + (is_nearest << 32))
-    return _padded(hashes, MOST_HEADING_RULES)
+    return padded(hashes, MOST_HEADING_RULES)
 
 
 def heading_words(place: Place) -> list[int]:
@@ -49,7 +49,7 @@ def heading_words(place: Place) -> list[int]:
         if heading.reach is not last and heading.reach not in (Reach.SIBLING, Reach.EARLIER):
             hashes += _words(heading.text, heading.reach)
         last = heading.reach
-    return _padded(hashes, MOST_HEADING_WORDS)
+    return padded(hashes, MOST_HEADING_WORDS)
 
 
 def position(place: Place) -> int:
@@ -109,5 +109,5 @@ def _words(heading: str, reach: Reach) -> list[int]:
     return list(words.values())
 
 
-def _padded(hashes: list[int], length: int) -> list[int]:
+def padded(hashes: list[int], length: int) -> list[int]:
     return hashes[:length] + [0] * (length - len(hashes))

@@ -34,7 +34,7 @@ _HELD_BACK = 3  # every third note
 _CAP = 0.004  # small steps keep one odd label from undoing many plain ones
 _FLOOR = 0.6  # the least certainty of a value that no rule supports
 # Head starts for the rarer statuses, chosen on development notes.
-_LEADS = {"historical": 0.15, "hypothetical": 0.25, "negated": 0.25, "other_person": 0.25}
+_LEADS = {"historical": 0.15, "negated": 0.25, "other_person": 0.1}
 _WHOLE_DOCUMENT = 600  # characters, at least
 _PERCENTAGE = re.compile(r"(?<=\s)\S[^%]{0,70}\d ?%[^%]{0,50}(?=\s)")
 _CLEARANCE = 250  # characters from the nearest window
@@ -61,7 +61,7 @@ def _fit(notes: Sequence[LabelledNote], stories: Sequence[LabelledNote], sentenc
 
 
 def _with_leads(status: StatusWeights) -> StatusWeights:
-    """Unaided, the weights take far more values for current findings than the other way round."""
+    """Unaided, the weights miss more of these than they invent."""
     transitions = status.weights.transitions.copy()
     transitions[0] += [_LEADS.get(name, 0) for name in STATUSES]
     return replace(status, weights=replace(status.weights, transitions=transitions))
