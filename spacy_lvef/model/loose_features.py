@@ -98,6 +98,11 @@ class _Sentences(Surroundings):
         ruled = mix(self.label(value) + ROWS[:2], self.sentences_away(value))
         yield "value", mix(mix(self.kind(value), self.kind(value) == self.kind(self.chosen)), ruled)
         yield "value distance", mix(mix(self.label(value[0]), order), self.distance(value[0]))
+        # `It` takes up the last value, unless a study of the heart has been named since.
+        named, pronoun = (self.nearest(name)[0] > value[0] for name in ("OF_THE_HEART", "it this"))
+        taken_up = _bits(value[0] > mention[0], named, pronoun, value[0] < self.nearest("END")[0])
+        yield "taken up", mix(self.label(value[0]), taken_up) + ROWS[:2]
+        yield "taken up after", mix(mix(self.label(value[0]), taken_up), self.kind(self.chosen - 1))
         since = np.array([np.maximum(value[0], self.nearest("END")[0]), self.chosen])
         yield "words since", mix(ruled[0], _count(self.passages.items.places("WORD"), since))
         values = self.passages.items.places("VALUE")

@@ -25,12 +25,13 @@ from ..rules.meanings import STATUSES
 from ..rules.reader import Reader
 from ..rules.rulebook import our_rules
 from ..text.windows import Cues
-from .splicing import other_percentages, splice, unlabelled_percentages
+from .splicing import other_percentages, splice, unlabelled_percentages, with_sequels
 
 TRAINING_FOLDERS = ("echo_train", "notes_train", "extra_train", "whole_train", "whole_dev.jsonl")
 # These narratives dwell on rare wordings. They teach status and loose values, but no other spans.
 STATUS_FOLDER = "status_train"
 _HELD_BACK = 3  # every third note
+_WITH_SEQUEL = 5  # every fifth of our own sentences
 _CAP = 0.004  # small steps keep one odd label from undoing many plain ones
 _FLOOR = 0.6  # the least certainty of a value that no rule supports
 # Head starts for the rarer statuses, chosen on development notes.
@@ -79,7 +80,8 @@ def fit_tagger(
     instances, _ = trainer.prepare(reader([note.text for note in varied]), [note.offsets for note in varied])
     far = list(_far_percentages(notes, reader))
     instances += trainer.prepare(Reader(cues=Cues())(far), [[]] * len(far))[0]
-    told = [*notes, *stories, *without_repeats([*notes, *stories]), *splice(notes, [*sentences, *own])]
+    told = [*notes, *stories, *without_repeats([*notes, *stories])]
+    told += splice(notes, [*sentences, *own, *with_sequels([*sentences, *own[::_WITH_SEQUEL]], told)])
     return replace(with_loose_values(trainer.fit(instances), told, reader), floor=_FLOOR)
 
 

@@ -11,6 +11,10 @@ _SENTENCE = re.compile(r"(?:[^.\n]|\.(?=\d))+\.?")
 _PERCENTAGE = re.compile(r"\d ?(?:%|percent)")
 _REST_OF_SENTENCE = re.compile(r"[^.\n]{0,25}(?:\.(?!\d)|(?=\n)|$)")
 _MENTION = re.compile(r"(?i)ef\b|ejection|\[")
+_PRONOUN = re.compile(r"(?i)\b(?:it|this) (?:\w+ )?(?:is|was|has|had|\w+s|\w+ed|rose|fell|came|went)\b")
+_HEART = re.compile(
+    r"(?i)echo|\bt[teo]e\b|muga|mr|scan|stud|ventric|\blv|heart|cardi|plane|simpson|gated|visual"
+)
 _LONGEST_SENTENCE = 220
 _KEPT_BEFORE = 130  # characters of a note before its value
 
@@ -27,6 +31,19 @@ def unlabelled_percentages(notes: Sequence[LabelledNote]) -> list[str]:
         if not any(start < match.end() and match.start() < end for start, end, _ in note.offsets)
     )
     return list(dict.fromkeys(found))
+
+
+def with_sequels(sentences: Sequence[str], notes: Sequence[LabelledNote]) -> list[str]:
+    """Each sentence, and then one that told of an LVEF only as `it`. There it tells of the other measure."""
+    sequels = [
+        match[0].strip()
+        for note in notes
+        for match in _SENTENCE.finditer(note.text)
+        if _PRONOUN.search(match[0]) and not _HEART.search(match[0]) and not _MENTION.search(match[0])
+        if any(label == "QUANT" and match.start() <= start < match.end() for start, _, label in note.offsets)
+    ]
+    chance = random.Random(0)
+    return [f"{sentence.rstrip('.')}. {chance.choice(sequels)}" for sentence in sentences]
 
 
 def other_percentages(background: Sequence[LabelledNote], for_training: bool) -> list[str]:

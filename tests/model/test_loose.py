@@ -10,6 +10,7 @@ from spacy_lvef.model.augmentation import without_repeats
 from spacy_lvef.model.features import DEFAULT_GROUPS, LOOSE, featurize
 from spacy_lvef.model.loose_features import loose_slots, loose_values
 from spacy_lvef.rules.reader import Reader
+from spacy_lvef.study.splicing import with_sequels
 
 READER = Reader()
 
@@ -49,6 +50,7 @@ def test_no_feature_reaches_into_another_note(text):
         ("Oncology\n\nLVEF trend:\n1/4/24 - 62%\n3/29/24 - 58%\n6/7/24 - 47%", [62, 58, 47]),
         ("Cardiac monitoring (MUGA)\n06.05.21    62%\n12.07.21    58%\n01.12.21    47%", [62, 58, 47]),
         ("EF 62%\n\nHe walks daily. Time in therapeutic range has been 74%.", [62]),
+        ("LVEF 61%. Spirometry gave an FEV1 of 52%. After an inhaler it rose to 60%.", [61]),
         ("EF 50% compared with 40-45% pre-procedure. Groins soft. Hct 31% from 35%.", [50, 40]),
     ],
 )
@@ -61,3 +63,8 @@ def test_a_repeated_name_is_left_out_and_the_values_keep_their_labels():
     (told,) = without_repeats([note, from_marks("{E|EF} {N|30%}.")])
     assert told.text == "EF 30%. Echo showed 40%. Now it is 50%."
     assert [told.text[start:end] for start, end, _ in told.offsets] == ["EF", "30%", "40%", "50%"]
+
+
+def test_a_sequel_is_a_sentence_that_names_neither_the_ef_nor_a_study():
+    note = from_marks("{E|EF} {N|30%}. Later it was {N|40%}. By echo it was {N|50%}. It was 95% cloudy.")
+    assert set(with_sequels(["FEV1 is 45%."] * 9, [note])) == {"FEV1 is 45%. Later it was 40%."}
