@@ -17,7 +17,8 @@ from ..io.writers.patients import PatientWriter
 from ..patients.cohort import DayRange
 from . import options
 from .outputs import SHEETS, destination, format_option
-from .running import Run, reads_notes
+from .run_options import Run, reads_notes
+from .running import write_results
 from .timeline import AsOf
 
 _SHOWN = (
@@ -64,8 +65,6 @@ def cohort(
     output, kind = destination(output, format, SHEETS)
     if window is not None and index is None:
         raise LvefError("--window counts days from each patient's own date. Give those with --index.")
-    if index and output and output.exists() and index.exists() and output.samefile(index):
-        raise LvefError(f"{output} is the --index file. Write the output elsewhere.")
     days = DayRange() if window is None else _window(window)
     dates, index_name = read_index(index, run.date_order, run.patient_column) if index else (None, None)
 
@@ -75,7 +74,7 @@ def cohort(
         sheet = SHEETS[kind].make(_SHOWN if index is None else _SHOWN_AROUND_INDEX)
         return PatientWriter(charts, sheet, asked.schema, asked.rows, list(dates or ()))
 
-    run.write(writer_for, output, patient_and_date="required", index=index, patient_as_in=index_name)
+    write_results(run, writer_for, output, patient_and_date="required", index=index, patient_as_in=index_name)
 
 
 def _window(text: str) -> DayRange:

@@ -16,7 +16,8 @@ from ..io.writers.jsonl import JsonlWriter
 from ..io.writers.omop import LVEF_CONCEPT, Ids, NoteNlpWriter
 from . import exchange, options
 from .outputs import SHEETS, OutputFormat, destination, format_option
-from .running import Run, reads_notes
+from .run_options import Run, reads_notes
+from .running import write_results
 
 _MEASUREMENTS_SHOWN = ("value", "of", "status", "method", "confidence", "snippet")
 _NOTES_SHOWN = ("current_value", "lowest_value", "band", "improved", "quality_measure")
@@ -82,4 +83,6 @@ def extract(
     writer_for = partial(
         FORMATS[kind].make, _Asked(kept, per_note, fhir_status, Ids(omop_concept_id, omop_first_id))
     )
-    run.write(writer_for, output, keep=kept, patient_and_date="optional" if kind == "fhir" else "unused")
+    write_results(
+        run, writer_for, output, keep=kept, patient_and_date="optional" if kind == "fhir" else "unused"
+    )

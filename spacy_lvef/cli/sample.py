@@ -14,7 +14,8 @@ from ..labelled.sample import Exclusion, SampleWriter, Selection, save_jsonl
 from ..labelled.strata import STRATA, Stratified
 from .messages import say
 from .outputs import OutputFormat, destination, format_option
-from .running import Run, reads_notes
+from .run_options import Run, reads_notes
+from .running import write_results
 from .scoring import read_notes
 
 FORMATS = {
@@ -56,7 +57,7 @@ def sample(
         selection: Selection = Teaching(size, seed, settings) if for_training else Stratified(size, seed)
         return SampleWriter(selection, settings, FORMATS[kind].make, told.append, excluded)
 
-    run.write(writer, path, patient_and_date="shown")
+    write_results(run, writer, path, patient_and_date="shown")
     for line in told:
         say(line)
 

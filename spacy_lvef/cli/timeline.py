@@ -17,7 +17,8 @@ from ..io.writers.omop import LVEF_CONCEPT, Ids, MeasurementWriter
 from ..io.writers.patients import PatientWriter
 from . import exchange, options
 from .outputs import SHEETS, OutputFormat, destination, format_option
-from .running import Run, reads_notes
+from .run_options import Run, reads_notes
+from .running import write_results
 
 _SHOWN = ("date", "date_source", "value", "method", "is_latest", "quotes", "review", "note_id")
 _QUOTES_SHOWN = ("study", "value", "date_earliest", "date_latest", "date_source", "note_id", "snippet")
@@ -89,4 +90,4 @@ def timeline(
     if per_quote and kind not in SHEETS:
         raise LvefError(f"{kind.upper()} output has one entry for each study. Leave out --per-quote.")
     asked = _Asked(as_of and as_of.date(), per_quote, fhir_status, Ids(omop_concept_id, omop_first_id))
-    run.write(partial(FORMATS[kind].make, asked), output, patient_and_date="required")
+    write_results(run, partial(FORMATS[kind].make, asked), output, patient_and_date="required")

@@ -110,6 +110,7 @@ def test_a_bad_index_or_window_is_named(cli, save):
     assert "has no patient" in cli("cohort notes.csv --index empty.csv").error
     assert "--window=-180:7" in cli("cohort notes.csv --index doses.csv --window=7:-180").error
     assert "--index" in cli("cohort notes.csv --window=-180:7").error
+    save("doses.csv", "patient_id,index_date\n007,2020-01-01\n")
     assert "is the --index file" in cli("cohort notes.csv --index doses.csv -o doses.csv").error
 
 
