@@ -35,7 +35,7 @@ def heading_rules(place: Place, layout: Layout, known: Set[str]) -> list[int]:
     hashes: list[int] = []
     for heading in place.headings:
         is_nearest = not hashes
-        for rule in layout.named_by(heading):
+        for rule in layout.named_by(heading.text, heading.reach):
             if rule.name in known and heading.reach in rule.reaches:
                 hashes.append(hash_of(rule.name) + (heading.reach << 33) + (is_nearest << 32))
     return padded(hashes, MOST_HEADING_RULES)

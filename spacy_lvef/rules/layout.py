@@ -6,6 +6,7 @@ from functools import lru_cache
 from ..text.search import WORD_END, Openings
 from ..text.structure import Heading, Reach
 from .grammar import Grammar
+from .needles import Needles
 from .passages import Passages
 from .rule import Rule
 
@@ -19,25 +20,25 @@ class Layout:
 
     def __init__(self, grammar: Grammar) -> None:
         rules = grammar.book.of("layout")
+        self._by_heading = [rule for rule in rules if rule.heading]
+        self._needles = Needles([rule.heading_regex for rule in self._by_heading])
         self._by_reach = {
-            reach: [r for r in rules if r.heading and (reach in r.reaches or _closes(r, reach))]
+            reach: {n for n, r in enumerate(self._by_heading) if reach in r.reaches or _closes(r, reach)}
             for reach in Reach
         }
         self._by_box = [rule for rule in rules if rule.box]
         self._by_note = [rule for rule in rules for _ in rule.anywhere]
         self._anywhere = Openings([phrase + WORD_END for rule in rules for phrase in rule.anywhere])
-        self._named = lru_cache(_CACHED)(self._named_by)
+        self.named_by = lru_cache(_CACHED)(self._named_by)
         for rule in rules:
             with grammar.faults_of(rule.name):
                 grammar.mask(rule.on or "RESULT"), grammar.symbol(rule.kind or "WORD")
 
-    def named_by(self, heading: Heading) -> tuple[Rule, ...]:
-        """The rules whose wording a heading has, of those that matter where it stands."""
-        return self._named(heading.text, heading.reach)
-
     def _named_by(self, heading: str, reach: Reach) -> tuple[Rule, ...]:
-        text = " ".join(heading.lower().split())
-        return tuple([rule for rule in self._by_reach[reach] if rule.heading_regex.search(text)])
+        """The rules whose wording a heading has, of those that matter where it stands."""
+        text, rules = " ".join(heading.lower().split()), self._by_heading
+        numbers = sorted(self._needles.candidates(text) & self._by_reach[reach])
+        return tuple([rules[n] for n in numbers if rules[n].heading_regex.search(text)])
 
     def rules_at(self, passages: Passages, item: int) -> Iterator[Rule]:
         """Those that hold at an item, nearest first.
@@ -50,7 +51,7 @@ class Layout:
             yield from (r for r in self._by_box if r.box == box and _fits(r, passages, item, place.line))
         is_closed = False
         for heading in place.headings:
-            if not (rules := self.named_by(heading)):
+            if not (rules := self.named_by(heading.text, heading.reach)):
                 continue
             is_open = heading.reach in _NEVER_CLOSED or not is_closed
             for rule in rules:

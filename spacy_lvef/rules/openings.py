@@ -6,7 +6,7 @@ from typing import Any
 
 from ..text.search import DIGIT, WORD_END
 
-_REPEATS = (parser.MAX_REPEAT, parser.MIN_REPEAT, parser.POSSESSIVE_REPEAT)
+REPEATS = (parser.MAX_REPEAT, parser.MIN_REPEAT, parser.POSSESSIVE_REPEAT)
 _ZERO_WIDTH = (parser.AT, parser.ASSERT, parser.ASSERT_NOT)
 _LONGEST_WORD, _LONGEST_PHRASE, _LONGEST_FIGURE = 8, 6, 4  # steps; more are slow to compile
 
@@ -30,7 +30,7 @@ def _openings(rest: Sequence[Any], begun: str) -> set[str]:
         return _openings([*operand[-1], *rest], begun)
     if operator is parser.BRANCH:
         return {opening for choice in operand[1] for opening in _openings([*choice, *rest], begun)}
-    if operator in _REPEATS:
+    if operator in REPEATS:
         least, most, body = operand
         once = _openings([*body, *(rest if most == 1 else [(operator, (0, most - 1, body)), *rest])], begun)
         return once if least else once | _openings(rest, begun)

@@ -3,7 +3,9 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache, lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from ..text.dates import is_date
@@ -25,7 +27,8 @@ _CACHED = 4096
 Offsets = tuple[int, int]
 
 
-class Mark(NamedTuple):
+@dataclass(slots=True)
+class Mark:
     """A study's name, its date or the like. `means` is one of _MARKS, or "value"."""
 
     start: int
@@ -113,7 +116,9 @@ class Wordings(dict[str, re.Pattern[str]]):
                     if not (whole := next((whole for whole in near if whole.end() == found.end()), None)):
                         continue
                     at = whole.start()
-                    del marks[bisect_left(marks, (at,)) :]  # "6/12 ago" begins as a date does
+                    del marks[
+                        bisect_left(marks, at, key=attrgetter("start")) :
+                    ]  # "6/12 ago" begins as a date does
                 free = found.end()
                 if meaning[0] == "stop" or self._holds(meaning[0], text, at, free):
                     marks.append(Mark(at, free, *meaning))

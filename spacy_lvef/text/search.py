@@ -18,23 +18,26 @@ class Finder(threading.local):
     Each thread compiles its own, since a scan needs memory to itself.
     """
 
-    def __init__(self, patterns: Mapping[int, Sequence[str]], table: bytes | None = None) -> None:
-        """The text is translated by `table`, after anything beyond ASCII has become `?`."""
+    def __init__(self, patterns: Mapping[int, Sequence[str]]) -> None:
+        """In the text, anything beyond ASCII reads as `?`."""
         database = hyperscan.Database()
         database.compile(["".join(steps).encode() for steps in patterns.values()], ids=list(patterns))
-        self._scan, self._table = database.scan, table
-        self._lengths = {number: len(steps) for number, steps in patterns.items()}
+        self._compiled = database.scan, {number: len(steps) for number, steps in patterns.items()}
 
     def find(self, *texts: str) -> list[tuple[int, int]]:
         """The start and pattern number of each match, in the texts joined by spaces. Matches may overlap."""
-        lengths, table = self._lengths, self._table
+        found = self.scan(b" ".join([b"", *[text.encode("ascii", "replace") for text in texts], b""]))
+        found.sort()
+        return found
+
+    def scan(self, padded: bytes) -> list[tuple[int, int]]:
+        """The matches in no order. Offsets count from the second byte."""
+        scan, lengths = self._compiled
         found: list[tuple[int, int]] = []
-        padded = b" ".join([b"", *[text.encode("ascii", "replace") for text in texts], b""])
-        self._scan(
-            padded.translate(table) if table else padded,
+        scan(
+            padded,
             lambda number, _start, end, _flags, _context: found.append((end - lengths[number], number)),
         )
-        found.sort()
         return found
 
 
@@ -44,11 +47,11 @@ class Openings:
     def __init__(self, openings: Sequence[str]) -> None:
         self._signs = [(opening, n) for n, opening in enumerate(openings) if not opening[0].isalnum()]
         words = {n: WORD_END + opening for n, opening in enumerate(openings) if opening[0].isalnum()}
-        self._words = Finder(words, _AS_IN_OPENINGS)
+        self._words = Finder(words)
 
     def find(self, text: str) -> list[tuple[int, int]]:
         """As `Finder.find`."""
-        found = self._words.find(text)
+        found = self._words.scan(f" {text} ".encode("ascii", "replace").translate(_AS_IN_OPENINGS))
         for sign, number in self._signs:
             at = -1
             while (at := text.find(sign, at + 1)) >= 0:

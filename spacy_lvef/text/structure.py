@@ -6,13 +6,14 @@ about, and once, so the work is linear and most of a note costs nothing.
 
 import re
 from bisect import bisect_right
+from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 from .boxes import has_box, is_ticked
-from .tables import GAP, Row, find_rows
+from .tables import Row, find_rows, has_gap
 
 _BLANK_LINES = re.compile(r"\n(?:[ \t]*\n)+")
 _LINE = re.compile(
@@ -51,13 +52,15 @@ class Reach(IntEnum):
     TITLE = 7  # the note's first lines
 
 
-class Heading(NamedTuple):
+@dataclass(slots=True)
+class Heading:
     text: str
     reach: Reach
     start: int
 
 
-class Place(NamedTuple):
+@dataclass(slots=True)
+class Place:
     """What the structure says of one offset. `line` takes in the lines that only wrap it."""
 
     headings: tuple[Heading, ...]  # nearest first
@@ -69,7 +72,8 @@ class Place(NamedTuple):
     column: int
 
 
-class _Line(NamedTuple):
+@dataclass(slots=True)
+class _Line:
     start: int
     is_item: bool
     label: Heading | None
@@ -148,7 +152,7 @@ class Structure:
         for text in block.split("\n"):
             numbered.append((start, text))
             start += len(text) + 1
-        rows = find_rows(numbered)
+        rows = find_rows(numbered) if has_gap(block) else {}
         lines = _read_lines(numbered, rows, (*self._earlier_headings(number), self.title))
         may_have_options = len(block) > _LONG_BLOCK or has_box(block)
         return _Block([*(line.start for line in lines), start], lines, rows, may_have_options)
@@ -233,7 +237,7 @@ def _is_heading(line: str, opens_block: bool) -> bool:
         return len(line) <= _LONGEST_LEAD_IN
     if not 1 < len(line) <= _LONGEST_HEADING or line[-1] in ".,;" or "%" in line or ": " in line:
         return False
-    if GAP.search(line):
+    if has_gap(line):
         return False
     line = line.partition("(")[0].strip() or line
     is_name = (

@@ -57,12 +57,17 @@ class Row:
         return found
 
 
+def has_gap(text: str) -> bool:
+    """Most text has none of a gap's signs, and those are found far faster than a pattern."""
+    return ("  " in text or "\t" in text or "|" in text or "│" in text) and GAP.search(text) is not None
+
+
 def find_rows(lines: Iterable[tuple[int, str]]) -> dict[int, Row]:
     """The rows among a block's lines, by where they start."""
     rows: dict[int, Row] = {}
     table = Table()
     for start, line in lines:
-        if len(line) > LONGEST_ROW or not GAP.search(line):
+        if len(line) > LONGEST_ROW or not has_gap(line):
             if len(line.strip()) > _LONGEST_SUBHEADING and not _RULING.fullmatch(line):
                 table = Table()
             continue

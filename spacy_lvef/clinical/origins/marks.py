@@ -27,7 +27,7 @@ def last_dated_study(text: str, start: int, end: int, wordings: Wordings) -> Tol
                 text, name.end, date.start
             )
             if is_its_day and not cues.last("not_its_own", name.start - _PLACE, name.start):
-                return Told(date.end, name.method, date=date[:2])
+                return Told(date.end, name.method, date=(date.start, date.end))
             break
     return None
 
@@ -102,9 +102,11 @@ class Marks:
         marks = self.wordings.scan(self.text, start, end, self.cues)
         if self.text.find("\n", start, end) < 0:
             return marks
-        is_inside = (one[0] < mark.start < one[1] or other[0] < mark.start < other[1] for mark in marks)
         return [
-            m for m, inside in zip(marks, is_inside, strict=True) if not inside or self.text[m.start] != "\n"
+            mark
+            for mark in marks
+            if self.text[mark.start] != "\n"
+            or not (one[0] < mark.start < one[1] or other[0] < mark.start < other[1])
         ]
 
     def paired_dates(self) -> dict[int, list[Mark]]:

@@ -4,6 +4,8 @@ The marks are read in order, keeping the study that is being told of. A value ta
 it as its own ("35% by echo"), or else that one, if it still reaches.
 """
 
+from dataclasses import replace
+
 from ...rules.meanings import Timing
 from ...rules.wordings import Mark
 from ...text.relative_dates import counts_back
@@ -46,9 +48,9 @@ class Passage:
                 following = marks[min(at + 1, len(marks) - 1)]
                 own = paired.get(mark.start, []) + attached
                 tie = self._tie(values[len(ties)], own, following)
-                ties.append(
-                    tie._replace(told=named_after) if named_after and not (tie.told or tie.is_apart) else tie
-                )
+                if named_after and not (tie.told or tie.is_apart):
+                    tie.told = named_after
+                ties.append(tie)
                 self.date = next((mark for mark in own if mark.means in DATES), self.date)
                 self.last_value, self.technique = marks[at].end, None
             elif mark.means == "stop":
@@ -106,7 +108,7 @@ class Passage:
                 return told.note(name)
         elif (known := self.told) and not name.method:
             if is_repeat:
-                return self._begin(name).note(name._replace(method=known.method))
+                return self._begin(name).note(replace(name, method=known.method))
             if not (is_dated and known.date) and not self._says("set_apart", self.sentence, name.start):
                 return None  # "The study showed" goes on with the one that was named
         elif told and told.date and told.method == name.method and self._goes_on_with(told, name):
@@ -138,7 +140,7 @@ class Passage:
                 method = self.told.method
                 another = self._begin(date)
                 another.note(date)
-                another.note(date._replace(means="study", method=method))
+                another.note(replace(date, means="study", method=method))
         elif self._describes(date, following) or self._is_of_value(date, following):
             self._begin(date).note(date)
         else:
@@ -198,7 +200,7 @@ class Passage:
         if attached and not value.is_number and self.around.is_in_brackets(attached[-1].end, value.end):
             self.told = told  # "severe LVSD (echo 2012, EF 30%)"
         if not told.date and (event := self._event_of(value, own.end, told, following)):
-            told = Told(told.end, told.method, told.technique, event[:2], "episode")
+            told = Told(told.end, told.method, told.technique, (event.start, event.end), "episode")
         told.has_number |= value.is_number and value.status != "hypothetical"
         since = max(self.sentence, self.last_number)
         if value.is_number:

@@ -1,7 +1,6 @@
 """A value, a study as a note tells of it, and the tie between the two."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from ...rules.meanings import Timing
 from ...rules.wordings import CuePlaces, Mark, Offsets
@@ -18,7 +17,8 @@ def needs_anchor(text: str, mark: Mark) -> bool:
     return mark.means == "relative" and is_counted(words) and not counts_back(words)
 
 
-class Value(NamedTuple):
+@dataclass(slots=True)
+class Value:
     """What attribution needs of a value. Offsets are into the note's plain text."""
 
     start: int
@@ -53,14 +53,18 @@ class Told:
         elif mark.means in DATES and (
             not self.date or (mark.means, self.date_source) == ("date", "relative")
         ):
-            self.date, self.date_source = mark[:2], "text" if mark.means == "date" else "relative"
+            self.date, self.date_source = (
+                (mark.start, mark.end),
+                "text" if mark.means == "date" else "relative",
+            )
         self.end = max(self.end, mark.end)
 
     def take_date(self, other: "Told") -> None:
         self.date, self.date_source = other.date, other.date_source
 
 
-class Tie(NamedTuple):
+@dataclass(slots=True)
+class Tie:
     told: Told | None  # None where the passage names no study for it
     is_apart: bool  # it is set against the study that is being told of: "down from 55%"
     technique: Mark | None
