@@ -35,10 +35,10 @@ class Surroundings:
         self._nearest: dict[str, Indices] = {}
 
     def kind(self, items: Indices) -> Hashes:
-        return self.passages.grammar.class_hashes.take(self.symbols.take(items, mode="clip"))
+        return self.passages.item_classes.take(items, mode="clip")
 
     def word(self, items: Indices) -> Hashes:
-        return self.passages.tokens.words.take(self.firsts.take(items, mode="clip"), mode="clip")
+        return self.passages.item_words.take(items, mode="clip")
 
     def nearest(self, name: str) -> Indices:
         """[side, item]: the closest item of a set, or the window's edge, before and after."""

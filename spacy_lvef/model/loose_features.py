@@ -20,6 +20,7 @@ _DIRECT = [4 * ROUTES.index(route) + 1 for route in ("first", "before", "option"
 _IS_DIRECT = np.isin(np.arange(256), _DIRECT)
 _BEFORE, _AFTER = -np.arange(1, 15)[:, None], np.arange(1, 8)[:, None]
 _NEAR = 6  # items
+_COMPARATOR = 3  # tokens that may stand before a figure
 
 
 def loose_values(passages: Passages) -> Indices:
@@ -39,15 +40,18 @@ def loose_slots(passages: Passages, values: Indices) -> Slots:
 
 
 class _Sentences(Surroundings):
+    def __init__(self, passages: Passages, values: Indices) -> None:
+        super().__init__(passages, values)
+        is_phrase = passages.grammar.mask("[VALUE NO_VALUE ANY_MENTION]").take(self.symbols)
+        self._names = np.where(is_phrase, passages.item_classes, passages.item_words)
+        self._labels = passages.ruling.labels.astype(np.uint64)
+
     def name(self, items: Indices) -> Hashes:
         """The word, or for a figure or a mention only its kind."""
-        is_phrase = self.passages.grammar.mask("[VALUE NO_VALUE ANY_MENTION]")
-        return np.where(
-            is_phrase.take(self.symbols.take(items, mode="clip")), self.kind(items), self.word(items)
-        )
+        return self._names.take(items, mode="clip")
 
     def label(self, items: Indices) -> Hashes:
-        return self.passages.ruling.labels.take(items).astype(np.uint64)
+        return self._labels.take(items)
 
     def close_by(self) -> Iterator[tuple[str, Hashes]]:
         ruling, own = self.passages.ruling, self.kind(self.chosen)
@@ -112,23 +116,24 @@ class _Sentences(Surroundings):
     def figures(self) -> Iterator[tuple[str, Hashes]]:
         """An EF is mostly a round figure from 10 to 75, and not far from the last one."""
         items, kind = self.passages.items, self.kind(self.chosen)
-        figure = self._figure(self.chosen)
-        has_unit = self.passages.grammar.mask("PERCENTAGE").take(self.symbols.take(self.chosen))
-        yield "size", mix((figure // 5).astype(np.uint64), has_unit)
-        yield "round", mix(kind, figure % 5 == 0)
         marks = items.places("[VALUE EDGE]")
         is_edge = self.passages.grammar.mask("EDGE").take(self.symbols.take(marks))
         marks = marks[is_edge | _IS_DIRECT.take(self.passages.ruling.routes.take(marks))]
         stated = marks.take(marks.searchsorted(self._with_next) + np.array([[-1], [0]]))
-        gap = np.log2(abs(self._figure(stated) - figure) + 1).astype(np.uint64)
+        figures = self._figure(np.concatenate([self.chosen[None], stated]))
+        figure = figures[0]
+        has_unit = self.passages.grammar.mask("PERCENTAGE").take(self.symbols.take(self.chosen))
+        yield "size", mix((figure // 5).astype(np.uint64), has_unit)
+        yield "round", mix(kind, figure % 5 == 0)
+        gap = np.log2(abs(figures[1:] - figure) + 1).astype(np.uint64)
         yield "gap", mix(self.kind(stated) + ROWS[:2], gap)
 
     def _figure(self, items: Indices) -> Indices:
         """The first whole percentage of each, or 0 where it has no digits."""
         tokens = self.passages.tokens
-        first = self.firsts.take(items)
-        for _ in range(3):  # past a comparator
-            first = first + ((tokens.kinds.take(first) != DIGIT) & (first + 1 < self.firsts.take(items + 1)))
+        first, last = self.firsts.take(items), self.firsts.take(items + 1) - 1
+        digits = np.append((tokens.kinds == DIGIT).nonzero()[0], len(tokens))
+        first = np.minimum(digits.take(digits.searchsorted(first)), np.minimum(first + _COMPARATOR, last))
         at = tokens.starts.take(first)
         at += tokens.buffer.take(at) == ord("0")
         at += tokens.buffer.take(at) == ord(".")

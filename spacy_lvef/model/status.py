@@ -53,7 +53,7 @@ class _Meanings(NamedTuple):
     """By scope rule, as codes or else _NONE."""
 
     statuses: Indices
-    ruled_out: Indices
+    rules_out: _Flags  # [status, rule]
     timings: Indices
     is_binding: _Flags
 
@@ -83,7 +83,8 @@ class Statuses:
         """As they are by the known rules alone."""
         scopes = self.scopes & _is_known(self.passages.grammar, known)[:, None]
         passages = as_known_to(self.passages, known)
-        return status_features(passages, self.values, scopes, self._answer(scopes)[0], known)
+        answers = self.by_rules if (scopes == self.scopes).all() else self._answer(scopes)[0]
+        return status_features(passages, self.values, scopes, answers, known)
 
     def decide(self, status: StatusWeights | None) -> Decision:
         """A rule that the weights have never seen binds them, like one that leaves no doubt."""
@@ -103,10 +104,7 @@ class Statuses:
 
     def _answer(self, scopes: _Flags) -> tuple[Indices, Indices, _Flags]:
         """Each value's status by these scopes, the rule that gives it, and what is allowed, by status."""
-        stated, ruled_out = self._meanings.statuses, self._meanings.ruled_out
-        allowed = np.ones((len(STATUSES), len(self.values)), bool)
-        for rule in (ruled_out != _NONE).nonzero()[0]:
-            allowed[ruled_out[rule]] &= ~scopes[rule]
+        stated, allowed = self._meanings.statuses, ~(self._meanings.rules_out @ scopes)
         stating = scopes & allowed[stated] & (stated != _NONE)[:, None]
         first, is_stated = stating.argmax(0), stating.any(0)
         return stated[first] * is_stated, np.where(is_stated, first, _NONE), allowed
@@ -117,7 +115,7 @@ def _meanings(grammar: Grammar) -> _Meanings:
     rules = scope_rules(grammar)
     return _Meanings(
         np.array([STATUSES.index(rule.status) if rule.status else _NONE for rule in rules]),
-        np.array([STATUSES.index(rule.rules_out) if rule.rules_out else _NONE for rule in rules]),
+        np.array([[rule.rules_out == status for rule in rules] for status in STATUSES]),
         np.array([Timing[rule.timing.upper()] if rule.timing else _NONE for rule in rules]),
         np.array([rule.binding for rule in rules]),
     )

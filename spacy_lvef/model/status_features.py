@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Set
-from functools import cache, lru_cache
+from datetime import date
+from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
 
@@ -56,11 +57,12 @@ def status_features(
     evidence += [*around.headings(known), *around.story(), *around.figures(), *around.dates()]
     evidence += [*around.paragraph(), *around.other_figures(), *around.last_date()]
     slots = slots_of([(name, hashes) for name, hashes, _ in evidence])
-    row = 0
+    row, is_held = 0, np.ones(slots.shape, bool)
     for _, hashes, holds in evidence:
         first, row = row, row + (len(hashes) if hashes.ndim > 1 else 1)
         if holds is not True:
-            slots[first:row] *= holds
+            is_held[first:row] = holds
+    slots *= is_held
     return slots
 
 
@@ -71,6 +73,7 @@ class _Value(Surroundings):
         super().__init__(passages, values)
         self.scopes, self.answers = scopes, answers
         self.own_kind, self.own_word = self.kind(values), self.word(values)
+        self.own_symbols = self.symbols.take(values)
         self.notes, self.starts, _ = (column.take(values) for column in passages.item_offsets)
         self.places = list(map(passages.place, values.tolist()))
         self.written = list(map(passages.text_of, values.tolist()))
@@ -79,7 +82,7 @@ class _Value(Surroundings):
             lead_up(passages.texts[note], start, place, answer, passages.grammar.book)
             for note, start, place, answer in told
         ]
-        self.header_day = cache(lambda note: header_day(passages.texts[note]))
+        self._header_days: dict[int, date | None] = {}
         self.window = self.nearest("EDGE")[0]
         # Whether there is a value before, and one after, in the same window.
         self.has_other = np.zeros((2, len(values)), bool)
@@ -269,16 +272,21 @@ class _Value(Surroundings):
         """How old the last date before it is. An imported report's stands some lines above its values."""
         dates, passages = self.nearest("DATE")[0].tolist(), self.passages
         codes = np.zeros((3, len(dates)), np.uint64)
-        for i, (date, place) in enumerate(zip(dates, self.places, strict=True)):
-            if passages.items.is_a("DATE", date) and (day := last_day(passages.text_of(date))):
-                note, start, _ = passages.where(date)
+        for i, (item, place) in enumerate(zip(dates, self.places, strict=True)):
+            if passages.items.is_a("DATE", item) and (day := last_day(passages.text_of(item))):
+                note, start, _ = passages.where(item)
                 nearness = 1 + (start >= place.block[0]) + (start >= place.line[0])
                 age = age_code(day, self.header_day(note))
                 codes[:, i] = 8 * nearness + age, 8 * nearness + (age > 3), 1 + age
         yield "last date", codes + ROWS[:3], codes > 0
 
+    def header_day(self, note: int) -> date | None:
+        if note not in self._header_days:
+            self._header_days[note] = header_day(self.passages.texts[note])
+        return self._header_days[note]
+
     def is_a(self, name: str) -> NDArray[np.bool_]:
-        return self.passages.grammar.mask(name).take(self.symbols.take(self.chosen))
+        return self.passages.grammar.mask(name).take(self.own_symbols)
 
 
 def _count_in(groups: np.ndarray, counted: NDArray[np.bool_]) -> Hashes:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ..text.characters import EDGE, Bytes, fold
 from ..text.plain import PlainView
 from ..text.structure import Place, Structure
-from ..text.tokens import Indices, Tokens
+from ..text.tokens import Hashes, Indices, Tokens
 from ..text.windows import Window
 from .grammar import Grammar, Symbols
 from .meanings import RULE_LABELS
@@ -64,6 +64,15 @@ class Passages:
     def sentences(self) -> Indices:
         """The number of each item's sentence."""
         return self.grammar.mask("END").take(self.items.symbols).cumsum()
+
+    @cached_property
+    def item_classes(self) -> Hashes:
+        return self.grammar.class_hashes.take(self.items.symbols)
+
+    @cached_property
+    def item_words(self) -> Hashes:
+        """The first word of each."""
+        return self.tokens.words.take(self.items.firsts[:-1])
 
     @cached_property
     def item_offsets(self) -> tuple[Indices, Indices, Indices]:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from ..text.tokens import Indices
 from .grammar import Pattern, Symbols
 from .syntax import BEHIND, PLACES
 
@@ -24,11 +25,13 @@ class Sieve:
         self._fits = np.packbits(fits, axis=1, bitorder="little").view(np.uint64)
         self._rows = np.arange(PLACES)[:, None] * (len(fits) // PLACES)
 
-    def each(self, symbols: Symbols, string: str) -> dict[int, list[re.Match[str]]]:
-        """What `finditer` gives, for the patterns that have any match."""
+    def each(
+        self, symbols: Symbols, string: str, places: Indices | None = None
+    ) -> dict[int, list[re.Match[str]]]:
+        """What `finditer` gives, for the patterns that have any match. With `places`, only those are tried."""
         found: dict[int, list[re.Match[str]]] = {}
         match, free = self._match, [0] * len(self._match)
-        for at, number in self._candidates(symbols):
+        for at, number in self._candidates(symbols, places):
             if at >= free[number] and (one := match[number](string, at)):
                 found.setdefault(number, []).append(one)
                 free[number] = one.end()
@@ -44,12 +47,14 @@ class Sieve:
                 found += at, free, number
         return found
 
-    def _candidates(self, symbols: Symbols) -> Iterator[tuple[int, int]]:
+    def _candidates(self, symbols: Symbols, places: Indices | None = None) -> Iterator[tuple[int, int]]:
         """Each start with a pattern that may match there, in order."""
         padded = np.zeros(len(symbols) + PLACES, np.intp)
         padded[BEHIND : BEHIND + len(symbols)] = symbols
         around = np.ndarray((PLACES, len(symbols)), np.intp, padded, 0, 2 * padded.strides)
+        around = around if places is None else around.take(places, axis=1)
         fitting = np.bitwise_and.reduce(self._fits.take(around + self._rows, axis=0))
         found = np.unpackbits(fitting.view(np.uint8), bitorder="little").view(bool).nonzero()[0]
         starts, numbers = np.divmod(found, 64 * self._words)
+        starts = starts if places is None else places.take(starts)
         return zip(starts.tolist(), numbers.tolist(), strict=True)
