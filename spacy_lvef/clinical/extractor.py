@@ -7,6 +7,7 @@ from ..errors import LvefError
 from ..model.bundle import Model
 from ..model.features import PosTags
 from ..rules.site import SiteRules
+from ..text.batches import batches
 from .measurements import Reading, read_spans
 from .quotes import quotes_of
 from .records import NOTHING, Measurement, Result
@@ -44,19 +45,23 @@ class Extractor:
         return results
 
     def stream(self, texts: Iterable[str]) -> Iterator[Result]:
-        batch: list[str] = []
-        length = 0
-        for number, text in enumerate(texts, 1):
-            if not isinstance(text, str) or len(text) > MAX_NOTE_LENGTH:
-                yield from self(batch)
-                fault = _TOO_LONG if isinstance(text, str) else f"of type {type(text).__name__}, not a string"
-                raise LvefError(f"Note {number} is {fault}.")
-            batch.append(text)
-            length += len(text)
-            if length >= BATCH_CHARACTERS or len(batch) >= BATCH_NOTES:
-                yield from self(batch)
-                batch, length = [], 0
-        yield from self(batch)
+        """The notes before a bad one are still read."""
+        faults: list[str] = []
+
+        def until_fault() -> Iterator[str]:
+            for number, text in enumerate(texts, 1):
+                if not isinstance(text, str) or len(text) > MAX_NOTE_LENGTH:
+                    fault = (
+                        _TOO_LONG if isinstance(text, str) else f"of type {type(text).__name__}, not a string"
+                    )
+                    faults.append(f"Note {number} is {fault}.")
+                    return
+                yield text
+
+        for batch in batches(until_fault(), len, BATCH_CHARACTERS, BATCH_NOTES):
+            yield from self(batch)
+        if faults:
+            raise LvefError(faults[0])
 
 
 def extract(
