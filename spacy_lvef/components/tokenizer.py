@@ -15,12 +15,16 @@ from spacy.tokens import Doc, Token
 from spacy.util import DummyTokenizer
 from spacy.vocab import Vocab
 
+# Each choice opens with one character that must be there, by which `re` passes over it at a glance.
 _TOKEN = re.compile(
     r"""(
-    [a-zA-Z]++ (?![^\0-\x7f]) | [^\W\d_]++          # letters; plain ones are told faster
-    | (?:(?<![\w.%)])\.)? \d+ (?:[.,]\d+)*          # 35, 0.45, 42,5, .45
-    | \s+
-    | -+>* | \.+ | _+ | =+ | \*+ | ~+ | \#+ | >+    # a ruled line, an arrow
+    [a-zA-Z][a-zA-Z]*+ (?![^\0-\x7f])                       # plain letters are told faster
+    | [,:;()/%]
+    | \d\d*+ (?:[.,]\d+)*+                                  # 35, 0.45, 42,5
+    | \. (?: (?<![\w.%)].) \d+ (?:[.,]\d+)* | \.*+ )        # .45, or points
+    | \s\s*+
+    | --*+>*+ | __* | ==* | \*\** | ~~* | \#\#* | >>*       # a ruled line, an arrow
+    | [^\W\d_]++                                            # any letters
     | \S
     )([ ]?+)""",
     re.VERBOSE,
@@ -55,7 +59,9 @@ class Tokenizer(DummyTokenizer):
         return Tokenizer, (self.vocab,)
 
     def __call__(self, text: str) -> Doc:
-        if not text.isascii():
+        try:
+            text.encode()
+        except UnicodeEncodeError:
             text = _SURROGATE.sub("\ufffd", text)  # a Doc can't hold half of a pair
         parts = _TOKEN.split(text)
         words = list(map(self._orths.__getitem__, parts[1::3]))
