@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ..rules.rulebook import Rulebook
+from ..text.search import Finder
 from ..text.structure import Place
 from .structure_features import hash_of, padded
 
@@ -35,21 +36,26 @@ class _Words(NamedTuple):
     people: dict[bytes, str]  # with the kind of person
     returns: frozenset[bytes]
     illnesses: frozenset[bytes]
+    finder: Finder  # of the times, and then the people
 
 
 def lead_up(text: str, start: int, place: Place, answer: int, book: Rulebook) -> LeadUp:
     """`answer` is the status that the rules give the value at `start`."""
     listed, first = _words(book), max(start - _REACH, 0)
     before = text[first:start].encode("ascii", "replace").translate(_AS_WORDS)
-    block = max(place.block[0] - first, 0)
-    in_block = before[block:].split()
-    words = before[:block].split() + in_block
-    time_word = next(filter(None, map(listed.times.get, words[:-_TIME_REACH:-1])), 0)
+    time, named = -1, -1  # where the last time word starts, and the last person
+    for at, number in sorted(listed.finder.scan(b" %b " % before)):
+        if number < len(listed.times):
+            time = at
+        else:
+            named = at
+    since = before[time:].split(None, _TIME_REACH) if time >= 0 else []
+    time_word = listed.times[since[0]] if 0 < len(since) < _TIME_REACH else 0
+    in_block = before[max(place.block[0] - first, 0) :].rsplit(None, _CLOSE + PARAGRAPH_WORDS)
     paragraph = list(map(zlib.crc32, in_block[-_CLOSE - PARAGRAPH_WORDS : -_CLOSE]))
     person: list[int] = []
-    if not listed.people.keys().isdisjoint(words):
-        name = next(word for word in reversed(words) if word in listed.people)
-        at = first + (b" %b " % before).rfind(b" %b " % name)
+    if named >= 0:
+        at = first + named
         clues = _topic(text, at, start, place, listed)
         person = [*map(hash_of, clues), hash_of(f"{at >= place.block[0]} {answer}")]
         if at >= place.block[0]:
@@ -101,9 +107,12 @@ def _words_of(text: str) -> list[bytes]:
 @lru_cache(maxsize=8)
 def _words(book: Rulebook) -> _Words:
     lists = book.lexicon["lead_up"]
+    times = {word.encode(): hash_of(word) for word in lists["times"].split()}
+    people = {word.encode(): kind for kind, words in lists["people"].items() for word in words.split()}
     return _Words(
-        {word.encode(): hash_of(word) for word in lists["times"].split()},
-        {word.encode(): kind for kind, words in lists["people"].items() for word in words.split()},
+        times,
+        people,
         frozenset(lists["returns"].encode().split()),
         frozenset(lists["illnesses"].encode().split()),
+        Finder({n: [*map(re.escape, f" {word.decode()} ")] for n, word in enumerate([*times, *people])}),
     )

@@ -89,8 +89,11 @@ class _Value(Surroundings):
         self.has_other[0, 1:] = self.has_other[1, :-1] = self.window[1:] == self.window[:-1]
 
     def rules(self) -> _Evidence:
-        first = np.argsort(~self.scopes, axis=0, kind="stable")[:_MOST_SCOPES]
-        names, holds = _scope_names(self.passages.grammar)[first], np.take_along_axis(self.scopes, first, 0)
+        first = (~self.scopes).argsort(axis=0, kind="stable")[:_MOST_SCOPES]
+        names, holds = (
+            _scope_names(self.passages.grammar)[first],
+            self.scopes[first, np.arange(len(self.chosen))],
+        )
         yield "scope", names, holds
         with_scope = {"first word": self.own_word, "kind": self.own_kind, "followed": self.has_other[1]}
         for name, column in with_scope.items():
@@ -196,7 +199,7 @@ class _Value(Surroundings):
         after = before[self.notes.searchsorted(self.notes, "right") - 1] - before
         yield (
             "findings after",
-            mix(self.answers, (after > 0) + 2 * _count_in(self.notes, plain).clip(0, 2)),
+            mix(self.answers, (after > 0) + 2 * np.minimum(_count_in(self.notes, plain), 2)),
             True,
         )
 
@@ -291,7 +294,9 @@ class _Value(Surroundings):
 
 def _count_in(groups: np.ndarray, counted: NDArray[np.bool_]) -> Hashes:
     """For each value, how many of its group are counted, up to four."""
-    members = np.sort(groups[counted])
+    if not len(members := groups[counted]):
+        return np.zeros(len(groups), np.uint64)
+    members.sort()
     return np.minimum(members.searchsorted(groups, "right") - members.searchsorted(groups), 4).astype(
         np.uint64
     )

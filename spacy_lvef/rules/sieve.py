@@ -28,7 +28,7 @@ class Sieve:
     def each(
         self, symbols: Symbols, string: str, places: Indices | None = None
     ) -> dict[int, list[re.Match[str]]]:
-        """What `finditer` gives, for the patterns that have any match. With `places`, only those are tried."""
+        """What `finditer` gives, for the patterns that have any match. `places` limits the starts."""
         found: dict[int, list[re.Match[str]]] = {}
         match, free = self._match, [0] * len(self._match)
         for at, number in self._candidates(symbols, places):

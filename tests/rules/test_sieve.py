@@ -53,3 +53,9 @@ def test_of_patterns_that_start_together_the_first_is_taken():
     symbols = np.array([GRAMMAR.symbol(name) for name in ("DOT", "DOT", "DOT", "CODE", "EDGE")], np.intp)
     sieve = Sieve([GRAMMAR.pattern("TRIED0"), GRAMMAR.pattern("TRIED2")])
     assert sieve.first(symbols, as_string(symbols)) == [0, 2, 0, 3, 5, 1]
+
+
+def test_matches_start_only_at_the_places_given():
+    symbols = np.array([GRAMMAR.symbol("DOT")] * 6, np.intp)
+    found = Sieve([GRAMMAR.pattern("TRIED0")]).each(symbols, as_string(symbols), np.array([1, 2, 4]))
+    assert [match.span() for match in found[0]] == [(1, 3), (4, 6)]

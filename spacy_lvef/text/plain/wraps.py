@@ -23,24 +23,24 @@ _Pairs = dict[int, tuple[str, str]]  # each line with the next, by its number, u
 def undo_wraps(view: PlainView) -> None:
     """In a note that wasn't wrapped as a whole, a block may have been pasted from one that was."""
     text = view.text
-    joints = _joints(text, 0, least_evidence=1)
-    if not joints and text.count("\n") > 2 * text.count("\n\n") + 1:
+    lines = text.split("\n")
+    joints = _joints(lines, 0, least_evidence=1)
+    if not joints and len(lines) > 2 and len(lines) > 2 * len(blocks := text.split("\n\n")):
         start = 0
-        for block in text.split("\n\n"):
-            joints += _joints(block, start, least_evidence=2)
+        for block in blocks:
+            joints += _joints(block.split("\n"), start, least_evidence=2)
             start += len(block) + 2
     view.edit(joints)
 
 
-def _joints(text: str, start: int, least_evidence: int) -> list[Edit]:
-    stored = text.split("\n")
+def _joints(stored: list[str], start: int, least_evidence: int) -> list[Edit]:
     if len(stored) <= least_evidence or not _NARROWEST <= max(map(len, stored)) <= LONGEST_WRAP:
         return []
     lines = list(map(str.rstrip, stored))
     width = max(_NARROWEST, *map(len, lines))
     pairs = {i: pair for i, pair in enumerate(pairwise(lines)) if all(pair)}
     full = {i for i, (line, following) in pairs.items() if len(line) + 1 + _first_word(following) > width}
-    gaps = dict.fromkeys(_wrapped_prose(pairs, full, not text.islower(), least_evidence), " ")
+    gaps = dict.fromkeys(_wrapped_prose(pairs, full, not "".join(stored).islower(), least_evidence), " ")
     gaps |= {i: " " if i in full and pairs[i][1][0] == "-" else "   " for i in _wrapped_rows(pairs, width)}
     starts = list(accumulate((len(line) + 1 for line in stored), initial=start)) if gaps else []
     return [
