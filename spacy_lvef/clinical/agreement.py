@@ -55,13 +55,13 @@ def is_exact(value: Measurement) -> bool:
     return value.low is not None and value.low == value.high and value.low % _ROUNDED_TO > 0
 
 
-def is_roughly(told: Measurement, known: Measurement) -> bool:
+def is_roughly(quoted: Measurement, known: Measurement) -> bool:
     """Whether a careless writer might tell a known number so: 25% for 28%, "preserved" for 46%."""
     if known.low is None or known.high is None:
         return False
-    low, high = _reach(told)
+    low, high = _reach(quoted)
     gap = max(low, known.low) - min(high, known.high)
-    if told.label == "QUAL":
+    if quoted.label == "QUAL":
         return gap <= _ROUNDED_TO
     return gap < _ROUNDED_TO and low % _ROUNDED_TO == high % _ROUNDED_TO == 0 and known.low % _ROUNDED_TO > 0
 

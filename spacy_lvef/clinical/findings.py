@@ -7,13 +7,13 @@ from typing import NamedTuple
 from ..rules.meanings import Timing
 from ..text.dates import Period, has_year, periods_following, periods_of
 from ..text.relative_dates import is_vague, period_before, period_counted
+from .intervals import USUAL_STAY
 from .quotes import Tense
 from .records import Measurement, Quote
 
 # A note with no date is read as written on this day, after every date that it can name.
 UNDATED = date(2400, 12, 31)
 _MOST_COMPARED = 50  # of a note's quotes
-_ONE_STAY = 30  # days
 _IN_OUR_ERA = date(2300, 1, 1).toordinal()
 
 
@@ -114,7 +114,7 @@ def _in_its_story(finding: Finding, dated: list[Finding]) -> Finding:
     for other in dated:
         timing = other.quote.clues.timing
         is_recent = other.value.status == "current" or (
-            _is_loose(other) and finding.note.moment - other.moment <= _ONE_STAY
+            _is_loose(other) and finding.note.moment - other.moment <= USUAL_STAY
         )
         goes_on = timing is Timing.LATER or (
             timing is Timing.UNMARKED and finding.quote.clues.is_in_stay and is_recent
@@ -148,7 +148,7 @@ def _comes_after(full: Finding, loose: Finding, order: str | None) -> bool:
         return False
     periods, _ = _when(loose.quote, date.fromordinal(period.last), order)
     if periods and loose.value.date and periods[0].first == periods[0].last:
-        return period.last - periods[0].last <= _ONE_STAY
+        return period.last - periods[0].last <= USUAL_STAY
     is_long_ago = bool(periods) and periods[0].last - periods[0].first > 31
     is_set_back = loose.quote.clues.timing is Timing.EARLIER or loose.value.start > full.value.start
     return (

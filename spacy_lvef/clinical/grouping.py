@@ -12,12 +12,13 @@ from typing import Any
 
 from .agreement import level
 from .findings import Finding
-from .matching import fit
+from .matching.compare import fit
 from .ordering import in_order
 from .quotes import Tense
 from .studies import Study
 
 _NEIGHBOURS = 16  # the studies on each side in time that a finding is compared with, which keeps this linear
+_NEIGHBOURS_OF_SAME_VALUE = 2  # and those before it that have its very value
 _WIDTHS = (3, 15, 70, 200)  # days. Dates of about the same width stay as told.
 _when = attrgetter("moment")
 
@@ -68,13 +69,13 @@ class _Chart:
         at, among_same = bisect(self.studies, moment, key=_when), bisect(same_level, moment, key=_when)
         # One that was told as earlier, with no date, has replaced nothing.
         before = self.studies[max(at - _NEIGHBOURS, 0) : at]
-        standing = next((s for s in reversed(before) if s.periods), before[-1] if before else None)
+        newest = next((s for s in reversed(before) if s.periods), before[-1] if before else None)
         study, best_fit = None, None
         for other in (
             *self.studies[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS],
-            *same_level[max(among_same - 2, 0) : among_same + 1],
+            *same_level[max(among_same - _NEIGHBOURS_OF_SAME_VALUE, 0) : among_same + 1],
         ):
-            if (fits := fit(finding, other, other is standing)) and (best_fit is None or fits >= best_fit):
+            if (fits := fit(finding, other, other is newest)) and (best_fit is None or fits >= best_fit):
                 study, best_fit = other, fits
         if study is None:
             study = Study.of(finding)

@@ -14,8 +14,8 @@ from ..rules.passages import Passages
 from ..rules.wordings import wordings_of
 from .grades import parse_grade
 from .mentions import MentionFinder
-from .origins import Origins
-from .origins.told import Value
+from .origins.reader import Origins
+from .origins.ties import Value
 from .records import Clues, Measurement, Span
 
 _NO_NUMBER = Number(None, None)

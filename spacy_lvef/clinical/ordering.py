@@ -16,23 +16,23 @@ _RECENT = 180  # days
 _when = attrgetter("moment")
 
 
-def in_order(studies: list[Study], told: Sequence[tuple[Finding, Study]]) -> list[Study]:
-    """`studies` stand by the moments of their founding, and `told` as the chart tells them."""
+def in_order(studies: list[Study], filed: Sequence[tuple[Finding, Study]]) -> list[Study]:
+    """`studies` stand by the moments of their first findings, and `filed` as the chart tells them."""
     by_note: dict[Note, list[tuple[Finding, Study]]] = {}
-    for pair in told:
+    for pair in filed:
         by_note.setdefault(pair[0].note, []).append(pair)
     placed = [study for study in studies if study.dated_by.periods]
     moments = list(map(_when, placed))
     for study in studies:
-        founder = study.dated_by
-        if founder.is_dated and study.periods[0].best != founder.periods[0].best:
+        dated_by = study.dated_by
+        if dated_by.is_dated and study.periods[0].best != dated_by.periods[0].best:
             study.moment = study.periods[0].best
-        is_last_told = founder is by_note[founder.note][-1][0]
-        if not founder.periods and is_last_told and (count := bisect(moments, study.moment)):
-            if _is_older(founder, placed[count - 1]):
+        is_last_told = dated_by is by_note[dated_by.note][-1][0]
+        if not dated_by.periods and is_last_told and (count := bisect(moments, study.moment)):
+            if _is_older(dated_by, placed[count - 1]):
                 study.moment = moments[count - 1] - _MOMENT
             else:  # it is taken to be newer, so it has the day on which it was first told
-                study.periods = (Period(1, *[founder.note.day.toordinal()] * 2),)
+                study.periods = (Period(1, *[dated_by.note.day.toordinal()] * 2),)
     for pairs in reversed(by_note.values()):
         ceiling = float("inf")
         for finding, study in reversed(pairs):
@@ -46,18 +46,16 @@ def in_order(studies: list[Study], told: Sequence[tuple[Finding, Study]]) -> lis
     return sorted(by_value, key=_when)
 
 
-def _is_older(undated: Finding, standing: Study) -> bool:
+def _is_older(undated: Finding, newest: Study) -> bool:
     """Whether a value that matches no study is from before the latest one known when it was told."""
     if undated.quote.tense == Tense.EARLIER:  # "previous EF 25%"
         return True
-    if undated.quote.clues.timing >= Timing.LATER or standing.dated_by.note == undated.note:
+    if undated.quote.clues.timing >= Timing.LATER or newest.dated_by.note == undated.note:
         return False
     # A problem list lags. But a lower number there may be all that the chart shows of a fall.
     if undated.value.label != "QUANT":
-        return undated.value.status == "historical" and standing.value.label == "QUANT"
-    return (
-        lowness(undated.value) > lowness(standing.value) and undated.note.moment - standing.moment < _RECENT
-    )
+        return undated.value.status == "historical" and newest.value.label == "QUANT"
+    return lowness(undated.value) > lowness(newest.value) and undated.note.moment - newest.moment < _RECENT
 
 
 def came_before(study: Study, later: Study) -> bool:
@@ -68,7 +66,7 @@ def came_before(study: Study, later: Study) -> bool:
     if first.note != second.note:
         if second.periods and min(study.latest + 1, first.note.moment) <= later.moment > study.moment:
             return second.note.written is not None or is_known(later.latest)
-        pairs = ((a, b) for a in study.findings[:8] for b in later.findings[:8] if a.note == b.note)
+        pairs = ((a, b) for a in study.first_findings for b in later.first_findings if a.note == b.note)
         first, second = next(pairs, (first, first))
     if first.is_dated and second.is_dated and first.periods[0].last < second.periods[0].first:
         return True

@@ -15,6 +15,7 @@ _EXPLAINED = (Rank.UNDER_STRESS, Rank.PRELIMINARY, Rank.CORRECTION)  # why a stu
 # Linear methods misjudge a ventricle that doesn't contract evenly.
 _TECHNIQUE_RANKS = {"teichholz": -2, "visual": -1, "biplane": 1, "3d": 2}
 _MOST_RETRACTED = 8
+_MOST_SEARCHED = 8  # of a study's values, which keeps a long note linear
 _BESIDE = 32  # characters
 
 
@@ -35,7 +36,7 @@ def quotes_of(values: Sequence[Measurement], clues: Sequence[Clues]) -> tuple[Qu
     retracted = [v for v in values if v.status == "negated" and v.label == "QUANT"][:_MOST_RETRACTED]
     quotes = []
     tense = Tense.BACKGROUND
-    for group in _with_strays_attached(groups) if len(groups) > 1 else groups:
+    for group in _merge_lesser_groups(groups) if len(groups) > 1 else groups:
         (value, clue), *lesser = sorted(group, key=_authority, reverse=True) if len(group) > 1 else group
         others = [other for other, _ in lesser] + retracted * (clue.is_report or clue.rank is Rank.CORRECTION)
         tense = _tense(value, clue, tense)
@@ -71,7 +72,8 @@ def _is_another(value: Measurement, clue: Clues, group: Group) -> bool:
     """Outside a report, a study has two LVEFs only if the note says how they differ."""
     if clue.is_report or clue.rank in _EXPLAINED:
         return False
-    other, its_clue = next((told for told in group[:-9:-1] if told[0].label == value.label), group[-1])
+    alike = (member for member in reversed(group[-_MOST_SEARCHED:]) if member[0].label == value.label)
+    other, its_clue = next(alike, group[-1])
     if its_clue.rank in _EXPLAINED or (clue.rank is Rank.CONCLUSION) != (its_clue.rank is Rank.CONCLUSION):
         return False
     agrees = agreement(value, other)
@@ -84,7 +86,7 @@ def _is_another(value: Measurement, clue: Clues, group: Group) -> bool:
     return agrees < (Agreement.LOOSE if value.method else Agreement.CLOSE)
 
 
-def _with_strays_attached(groups: list[Group]) -> list[Group]:
+def _merge_lesser_groups(groups: list[Group]) -> list[Group]:
     """A stress value goes with the resting number, and a bare word or floor with the present one."""
     numbers = [_resting_number(group) for group in groups]
     present = [
@@ -99,7 +101,7 @@ def _with_strays_attached(groups: list[Group]) -> list[Group]:
         if numbers[at] is None and any(its_clue.rank is Rank.UNDER_STRESS for _, its_clue in group):
             beside = (near for near in (at - 1, at - 2, at - 3, at + 1, at + 2) if 0 <= near < len(groups))
             host = next((groups[near] for near in beside if _may_be_one(value, clue, numbers[near])), None)
-        elif present and all(told.high is None for told, _ in group):  # words, or ">55%"
+        elif present and all(other.high is None for other, _ in group):  # words, or ">55%"
             is_bare = (
                 not (value.date or value.relative_date or (value.low and value.method))
                 and clue.timing is Timing.UNMARKED
@@ -122,9 +124,9 @@ def _may_be_one(value: Measurement, clue: Clues, other: Measurement | None) -> b
     return (value.method in (None, other.method) or not other.method) and value.date in (None, other.date)
 
 
-def _authority(told: tuple[Measurement, Clues]) -> tuple[int, ...]:
+def _authority(member: tuple[Measurement, Clues]) -> tuple[int, ...]:
     """Of equals the first told, as a report gives its answer before the rest; but the last of two reads."""
-    value, clue = told
+    value, clue = member
     technique = _TECHNIQUE_RANKS.get(value.technique or "", 0)
     if clue.rank is Rank.CONCLUSION and value.technique != "teichholz":
         technique = 0

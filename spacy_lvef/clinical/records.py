@@ -78,7 +78,7 @@ class Clues(NamedTuple):
     is_in_stay: bool = False  # a named study in the story of a hospital stay
     is_just_done: bool = False  # "bedside echo shows"
     counted_from: tuple[str, ...] = ()  # the dates that lead up to its own: "a year later", "in June"
-    is_dated_afar: bool = False  # so that the date may be of something else
+    has_doubtful_date: bool = False  # its date stands far off, and may be of something else
     written_on: str | None = None  # the date of the visit or the entry that tells of it
     date_order: str | None = None  # that of its note's other dates, where its own needs one
     names_diagnosis: bool = False  # "heart failure with reduced ejection fraction" tells of no study

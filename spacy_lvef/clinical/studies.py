@@ -9,6 +9,7 @@ from .findings import Finding
 from .records import Measurement, Rank
 
 _A_SEASON = 92  # days
+_MOST_SEARCHED = 8  # of a study's findings, which keeps a long chart linear
 
 
 @dataclass(eq=False, slots=True)
@@ -33,14 +34,18 @@ class Study:
     @property
     def technique(self) -> str | None:
         """A quote may name a nuclear scan's kind. How an echo was measured goes with its value."""
-        told = self.findings if self.method == "nuclear" else ()
+        findings = self.findings if self.method == "nuclear" else ()
         return self.value.technique or next(
-            (f.value.technique for f in told if f.value.method and f.value.technique), None
+            (f.value.technique for f in findings if f.value.method and f.value.technique), None
         )
 
     @property
     def value(self) -> Measurement:
         return self.best.value
+
+    @property
+    def first_findings(self) -> list[Finding]:
+        return self.findings[:_MOST_SEARCHED]
 
     @property
     def earliest(self) -> int:
@@ -64,21 +69,21 @@ class Study:
             allowed = (
                 finding.periods if finding.is_dated else [Period.between(1, finding.note.day.toordinal())]
             )
-            shared = (own.within(told.first, told.last) for own in self.periods for told in allowed)
+            shared = (own.within(other.first, other.last) for own in self.periods for other in allowed)
             self.periods = tuple(dict.fromkeys(filter(None, shared))) or self.periods
             if finding.date_source == "episode" and (finding.value.date or finding.quote.clues.counted_from):
                 self._take_suggested_day(finding.periods[0])
 
-    def _take_suggested_day(self, told: Period) -> None:
+    def _take_suggested_day(self, event: Period) -> None:
         """An event's day is a better guess than the middle of the study's year."""
         own, *others = self.periods
-        if own.first < told.first and told.last < own.last and own.last - own.first > _A_SEASON:
-            self.periods = (own._replace(best=told.best), *others)
+        if own.first < event.first and event.last < own.last and own.last - own.first > _A_SEASON:
+            self.periods = (own._replace(best=event.best), *others)
 
 
 def _outranks(finding: Finding, best: Finding) -> bool:
-    if finding is best or (authority := _authority(finding)) != (standing := _authority(best)):
-        return finding is not best and authority > standing
+    if finding is best or (authority := _authority(finding)) != (to_beat := _authority(best)):
+        return finding is not best and authority > to_beat
     # Of two quotes the fuller is the nearer to the report: 35-40% and not 35%, 38% and not 40%.
     is_alike = agreement(finding.value, best.value) >= (
         Agreement.LOOSE if finding.is_dated else Agreement.CLOSE

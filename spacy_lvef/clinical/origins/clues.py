@@ -7,7 +7,7 @@ from ..records import Clues, Rank
 from .headings import Headings
 from .ranks import part_of, rank_of
 from .reports import Reports
-from .told import REACH, Tie, Told, Value
+from .ties import REACH, Tie, ToldStudy, Value
 
 
 class ClueReader:
@@ -18,7 +18,7 @@ class ClueReader:
         self.text, self.wordings = reports.text, reports.wordings
         self.counted_from: dict[int, tuple[Mark, ...]] = {}  # by the start of a date
 
-    def of(self, value: Value, told: Told | None, tie: Tie, order: str | None, was_known: bool) -> Clues:
+    def of(self, value: Value, told: ToldStudy | None, tie: Tie, order: str | None, was_known: bool) -> Clues:
         """`was_known` says that a report gives the value as known before its own study."""
         date, is_report = (told.date, told.is_report) if told else (None, False)
         is_placed = bool(date) or is_report
@@ -59,14 +59,14 @@ class ClueReader:
             is_news=is_news or self.text.startswith(" now", value.end),
             is_in_stay=is_in_stay,
             is_just_done=is_just_done,
-            is_dated_afar=bool(told and self._is_dated_afar(value, told)),
+            has_doubtful_date=bool(told and self._has_doubtful_date(value, told)),
             written_on=written_on,
             counted_from=self._dates_before(date) if date else (),
             date_order=order,
             names_diagnosis=bool(diagnosis and diagnosis[1] == value.start),
         )
 
-    def _is_dated_afar(self, value: Value, told: Told) -> bool:
+    def _has_doubtful_date(self, value: Value, told: ToldStudy) -> bool:
         """Whether sentences stand between it and its date, or its "today" is in quotation marks."""
         if not told.date or told.is_report:
             return False

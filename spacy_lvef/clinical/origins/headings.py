@@ -3,7 +3,7 @@
 from ...rules.wordings import Mark, Wordings
 from ...text.structure import Heading, Place, Reach
 from ...text.tables import Row
-from .told import REACH, Told, Value, needs_anchor
+from .ties import REACH, ToldStudy, Value, needs_anchor
 
 LONGEST_LABEL = 40  # characters in a cell or a label that only names something
 _MOST_ROWS = 30
@@ -15,7 +15,7 @@ class Headings:
 
     def __init__(self, written: str, text: str, wordings: Wordings) -> None:
         self.written, self.text, self.wordings = written, text, wordings
-        self._named: dict[int, Told] = {}
+        self._named: dict[int, ToldStudy] = {}
 
     def is_under(self, means: str, place: Place, farthest: Reach = Reach.BLOCK) -> bool:
         for heading in place.headings:
@@ -23,7 +23,7 @@ class Headings:
                 return True
         return False
 
-    def study_in_table(self, place: Place, told: Told | None) -> Told | None:
+    def study_in_table(self, place: Place, told: ToldStudy | None) -> ToldStudy | None:
         """A column with a date or a method in its header, or else a row with one date."""
         if not (row := place.row) or not (row.table.headers or len(row.table.rows) > 1):
             return None
@@ -41,7 +41,7 @@ class Headings:
         if dated is None:
             return named if named in columns else None
         if named and named.method != dated.method:
-            dated = Told(dated.end, named.method, named.technique, dated.date, dated.date_source)
+            dated = ToldStudy(dated.end, named.method, named.technique, dated.date, dated.date_source)
         cell = row.cells[place.column].text
         is_an_event = len(cell) > LONGEST_LABEL or "background" in self.wordings.of_heading(cell)
         if is_an_event and not dated.method and dated not in columns:
@@ -49,7 +49,7 @@ class Headings:
         dated.date_source = "table" if dated.date_source == "text" else dated.date_source
         return dated
 
-    def _named_above(self, row: Row, column: int) -> list[Told]:
+    def _named_above(self, row: Row, column: int) -> list[ToldStudy]:
         """A column's cells in the rows that give each column's date or method."""
         if not column:
             return []
@@ -70,7 +70,7 @@ class Headings:
                     return technique
         return None
 
-    def complete(self, value: Value, told: Told | None, since: int) -> Told | None:
+    def complete(self, value: Value, told: ToldStudy | None, since: int) -> ToldStudy | None:
         """What is told beside a value, with what it lacks from the nearest heading that names a study."""
         if (above := self._study_above(value, since)) is None:
             return told
@@ -82,7 +82,7 @@ class Headings:
             told.take_date(above)
         return told
 
-    def _study_above(self, value: Value, since: int) -> Told | None:
+    def _study_above(self, value: Value, since: int) -> ToldStudy | None:
         for heading in value.place.headings:
             if heading.reach not in _ABOVE:
                 continue
@@ -114,11 +114,11 @@ class Headings:
         leaves = ("new_subject", "leaves_date") if heading.reach is Reach.EARLIER else ("new_subject",)
         return not any(self.wordings[means].search(self.text, start, value.start) for means in leaves)
 
-    def _named_by(self, words: str, near: int) -> Told:
+    def _named_by(self, words: str, near: int) -> ToldStudy:
         """What a heading or a cell says of a study, which may be nothing."""
         if near not in self._named:
             start = max(self.written.find(words, near, near + REACH), near)
-            told = self._named[near] = Told(start)
+            told = self._named[near] = ToldStudy(start)
             for mark in self.wordings.scan(self.text, start, start + len(words)):
                 if not needs_anchor(self.text, mark):
                     told.note(mark)

@@ -8,7 +8,7 @@ from operator import attrgetter
 from ...rules.wordings import CuePlaces, Mark, Offsets, Wordings
 from ...text.dates import has_year, is_whole
 from ...text.relative_dates import is_counted, is_vague
-from .told import DATES, NAMES, REACH, Told, Value, needs_anchor
+from .ties import DATES, NAMES, REACH, ToldStudy, Value, needs_anchor
 
 NEAR = 100  # characters that the words between two tied marks take at most
 _MOST_COUNTED = 8  # dates in a row that are each counted from the last
@@ -17,7 +17,7 @@ _IN_A_RUN = ("", "and", "and then", "and again on")
 _CLAUSE_ENDS = ("", ".", ")", ";", "\n", '"')
 
 
-def last_dated_study(text: str, start: int, end: int, wordings: Wordings) -> Told | None:
+def last_dated_study(text: str, start: int, end: int, wordings: Wordings) -> ToldStudy | None:
     """The last dated study between two offsets, if it has a whole date and is not told as a prior one."""
     cues = CuePlaces()
     marks = [mark for mark in wordings.scan(text, start, end, cues) if mark.means in ("method", "date")]
@@ -27,7 +27,7 @@ def last_dated_study(text: str, start: int, end: int, wordings: Wordings) -> Tol
                 text, name.end, date.start
             )
             if is_its_day and not cues.last("not_its_own", name.start - _PLACE, name.start):
-                return Told(date.end, name.method, date=(date.start, date.end))
+                return ToldStudy(date.end, name.method, date=(date.start, date.end))
             break
     return None
 
@@ -206,7 +206,7 @@ class Marks:
         is_tied = self.wordings[means].fullmatch(self.text, last.end, min(mark.start, last.end + NEAR))
         return bool(is_tied) and not self.wordings["leads_on"].match(self.text, mark.end)
 
-    def study_after(self, at: int) -> Told | None:
+    def study_after(self, at: int) -> ToldStudy | None:
         """For a value with none of its own, the dated study that is named after other words."""
         if self.is_in_report:
             return None
@@ -223,7 +223,7 @@ class Marks:
             return None
         if date.start - value.end > NEAR or self.text[date.end : date.end + 1] not in (*_CLAUSE_ENDS, ","):
             return None
-        told = Told(date.end)
+        told = ToldStudy(date.end)
         told.note(date)
         if self.wordings["then_last_study"].fullmatch(self.text, value.end, name.start):
             told.date_source = "episode"

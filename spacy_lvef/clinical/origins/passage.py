@@ -10,7 +10,7 @@ from ...rules.meanings import Timing
 from ...rules.wordings import Mark
 from ...text.relative_dates import counts_back
 from .marks import NEAR, Marks
-from .told import DATES, NAMES, REACH, Tie, Told, Value
+from .ties import DATES, NAMES, REACH, Tie, ToldStudy, Value
 
 _FEW_WORDS = 16  # characters
 
@@ -26,9 +26,9 @@ class Passage:
         self.sentence = self.last_sentence = self.last_value = self.last_number = around.start
         self.last_timing = Timing.UNMARKED  # of the last number
         self.was_apart = False
-        self.told: Told | None = None
-        self.outer: Told | None = None  # what a bracket or a comparison has interrupted
-        self.opening: Told | None = None  # a date that holds for the rest of the sentence
+        self.told: ToldStudy | None = None
+        self.outer: ToldStudy | None = None  # what a bracket or a comparison has interrupted
+        self.opening: ToldStudy | None = None  # a date that holds for the rest of the sentence
         self.event: Mark | None = None  # the last date that was of something else
         self.date: Mark | None = None  # the last date of any kind
         self.story: Mark | None = None  # that date, if it was of no study
@@ -73,7 +73,7 @@ class Passage:
     def _leads_up(self, means: str, mark: Mark | Value) -> bool:
         return bool(self.wordings[means].search(self.text[max(self.sentence, mark.start - 48) : mark.start]))
 
-    def _unspent(self) -> Told | None:
+    def _unspent(self) -> ToldStudy | None:
         """The study that is being told of, if no value has come since."""
         return self.told if self.told and self.told.end > self.last_value else None
 
@@ -83,12 +83,12 @@ class Passage:
         self.last_sentence, self.sentence = self.sentence, stop.end
         self.opening, self.outer, self.technique = None, None, None
 
-    def _begin(self, mark: Mark) -> Told:
+    def _begin(self, mark: Mark) -> ToldStudy:
         is_compared = self._runs_up("compared_with", mark.start)
         if is_compared or self.around.is_in_brackets(mark.start, self.sentence):
             self.outer = self.outer or self.told
         is_heading = len(self.text[max(self.sentence, mark.start - 40) : mark.start].split()) <= 2
-        self.told = Told(mark.end, is_compared=is_compared, is_heading=is_heading)
+        self.told = ToldStudy(mark.end, is_compared=is_compared, is_heading=is_heading)
         return self.told
 
     def _read_name(self, name: Mark, following: Mark) -> None:
@@ -115,7 +115,7 @@ class Passage:
             return told.note(name)
         return self._begin(name).note(name)
 
-    def _goes_on_with(self, told: Told, name: Mark) -> bool:
+    def _goes_on_with(self, told: ToldStudy, name: Mark) -> bool:
         """Whether a name is of the study just told: "Cath 3/4: LAD 40%. LV gram EF 50%"."""
         article = self.text[self.sentence : name.start].strip() if name.start - self.sentence < 8 else None
         is_same = article in ("the", "this", "that") or (article == "" and told.method == "angiography")
@@ -132,7 +132,7 @@ class Passage:
         elif told and self._is_date_of(told, date, following):
             told.note(date)
         elif self._opens_clause(date):
-            self.opening, self.story = Told(date.end), date
+            self.opening, self.story = ToldStudy(date.end), date
             self.opening.note(date)
             if self._describes(date, following):
                 self._begin(date).note(date)
@@ -146,7 +146,7 @@ class Passage:
         else:
             self.event = self.story = date
 
-    def _is_date_of(self, told: Told, date: Mark, following: Mark) -> bool:
+    def _is_date_of(self, told: ToldStudy, date: Mark, following: Mark) -> bool:
         if self._between("study_then_date", told.end, date.start):
             words = self.text[told.end : date.start]
             is_under_it = words == "\n" and told.is_heading and following.means == "stop"
@@ -189,7 +189,7 @@ class Passage:
             technique = self.technique
         self.technique = technique
         told, is_apart = self._told_before(value, following)
-        own = Told(value.end)
+        own = ToldStudy(value.end)
         for mark in attached:
             own.note(mark)
         if self._is_earlier_in_brackets(value, own) or self._is_also_earlier(value, told):
@@ -200,7 +200,7 @@ class Passage:
         if attached and not value.is_number and self.around.is_in_brackets(attached[-1].end, value.end):
             self.told = told  # "severe LVSD (echo 2012, EF 30%)"
         if not told.date and (event := self._event_of(value, own.end, told, following)):
-            told = Told(told.end, told.method, told.technique, (event.start, event.end), "episode")
+            told = ToldStudy(told.end, told.method, told.technique, (event.start, event.end), "episode")
         told.has_number |= value.is_number and value.status != "hypothetical"
         since = max(self.sentence, self.last_number)
         if value.is_number:
@@ -208,7 +208,7 @@ class Passage:
         is_known = told.method or told.date or (told.is_named and told is not own)
         return Tie(told if is_known else None, is_apart, technique, self.sentence, since, self.around.cues)
 
-    def _is_also_earlier(self, value: Value, told: Told | None) -> bool:
+    def _is_also_earlier(self, value: Value, told: ToldStudy | None) -> bool:
         """As the last is in "44%, from 57% in May and 63% in March", or one from "before treatment"."""
         if not value.is_number or self.last_number <= self.sentence:
             return False
@@ -220,7 +220,7 @@ class Passage:
         has_own_time = is_past or self.wordings["long_ago"].match(self.text, value.end)
         return bool(told and told.has_number and has_own_time)
 
-    def _is_earlier_in_brackets(self, value: Value, own: Told) -> bool:
+    def _is_earlier_in_brackets(self, value: Value, own: ToldStudy) -> bool:
         """As the second is in "fell to 35% (60% in 2020)" and in "59% (54%)", but not in "35% (30-35%)"."""
         is_next = self.sentence < self.last_number == value.start - 2 and self.text[value.start - 1] == "("
         if not (is_next and value.is_number) or own.method or self.technique:
@@ -230,7 +230,7 @@ class Passage:
         has_range = "-" in self.text[max(self.last_number - 5, 0) : value.end]
         return self.text.startswith(")", value.end) and not (has_range or self.around.is_in_report)
 
-    def _combined(self, before: Told | None, own: Told) -> Told:
+    def _combined(self, before: ToldStudy | None, own: ToldStudy) -> ToldStudy:
         if before is None or (own.method and before.method and own.method != before.method):
             return own
         if own.method and before.is_named and not before.method and before.end < self.sentence:
@@ -243,7 +243,7 @@ class Passage:
             before.take_date(own)
         return before
 
-    def _event_of(self, value: Value, end: int, told: Told, following: Mark) -> Mark | None:
+    def _event_of(self, value: Value, end: int, told: ToldStudy, following: Mark) -> Mark | None:
         """The date of something else that the value is told with. Its own marks reach to `end`."""
         if following.means in DATES and any(
             self._between(means, end, following.start) for means in ("value_then_event", "findings_then_date")
@@ -272,7 +272,7 @@ class Passage:
             found and found.start() <= value.end + 2 and not self._says("moves_on", found.end(), value.start)
         )
 
-    def _goes_on_from(self, date: Mark, told: Told, value: Value) -> bool:
+    def _goes_on_from(self, date: Mark, told: ToldStudy, value: Value) -> bool:
         """Whether a study is the next thing told of a dated admission or other event."""
         if date.start < self.last_value or date.means != "date":
             return False
@@ -295,7 +295,7 @@ class Passage:
         """Whether a sentence that has given a number has gone on to another date."""
         return bool(event and self.sentence < self.last_number <= event.start and not self.technique)
 
-    def _is_of_event(self, event: Mark, told: Told, value: Value) -> bool:
+    def _is_of_event(self, event: Mark, told: ToldStudy, value: Value) -> bool:
         if self.text.startswith(":", event.end) and self.last_value < event.start >= self.sentence:
             return True
         dated = self.opening or self.told
@@ -307,7 +307,7 @@ class Passage:
             return not self._says("new_subject", event.end, value.start)
         return event.start >= self.sentence and self._between("event_then_value", event.end, value.start)
 
-    def _told_before(self, value: Value, following: Mark) -> tuple[Told | None, bool]:
+    def _told_before(self, value: Value, following: Mark) -> tuple[ToldStudy | None, bool]:
         """The study named before a value that reaches it, and whether the value is set against that one."""
         text, told = self.text, self.told
         is_closed = (
@@ -334,7 +334,7 @@ class Passage:
             return (self.opening if self.opening and self.opening.end > self.last_value else None), True
         return self._under_opening(told if told and self._reaches(told, value) else None, value), False
 
-    def _under_opening(self, told: Told | None, value: Value) -> Told | None:
+    def _under_opening(self, told: ToldStudy | None, value: Value) -> ToldStudy | None:
         """The study, with the date that opened its sentence if that still holds."""
         if not (opening := self.opening):
             return told
@@ -354,7 +354,7 @@ class Passage:
             told.take_date(opening)
         return told
 
-    def _may_be_of_another_organ(self, told: Told, value: Value) -> bool:
+    def _may_be_of_another_organ(self, told: ToldStudy, value: Value) -> bool:
         if told.has_number or not (told.method in ("ct", "mri") or told.technique == "pet"):
             return False
         has_findings = (
@@ -363,7 +363,7 @@ class Passage:
         start = max(told.end - NEAR // 2, 0)
         return has_findings and not self.wordings["of_the_heart"].search(self.text, start, value.start)
 
-    def _reaches(self, told: Told, value: Value) -> bool:
+    def _reaches(self, told: ToldStudy, value: Value) -> bool:
         if value.start - told.end > REACH:
             return False
         if value.start - told.end == 5 and self.text.startswith(" and ", told.end):

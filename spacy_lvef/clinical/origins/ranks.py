@@ -4,7 +4,7 @@ from ...rules.meanings import Timing
 from ...rules.wordings import Wordings
 from ...text.structure import Reach
 from ..records import Rank
-from .told import Tie, Told, Value
+from .ties import Tie, ToldStudy, Value
 
 _BEFORE, _AFTER = 150, 28  # characters of a value's sentence that are read
 _LONGEST_STAGE = 32  # characters in a heading such as "Peak stress"
@@ -13,7 +13,7 @@ _ONE_TEST = 2000  # characters on each side of a value that may be of its test
 _STAGES, _READS = ("at_rest", "with_stress"), ("preliminary", "correction")
 
 
-def rank_of(text: str, value: Value, tie: Tie, told: Told | None, wordings: Wordings) -> Rank:
+def rank_of(text: str, value: Value, tie: Tie, told: ToldStudy | None, wordings: Wordings) -> Rank:
     """`text` is the note in lower case."""
     stage = stage_of(text, value, tie, wordings)
     if stage == "with_stress" and not any(wordings.find("stress_test", text, *_around(value))):
@@ -60,7 +60,7 @@ def part_of(value: Value, wordings: Wordings) -> Rank:
 
 
 def _read_named_above(
-    text: str, value: Value, tie: Tie, told: Told | None, wordings: Wordings
+    text: str, value: Value, tie: Tie, told: ToldStudy | None, wordings: Wordings
 ) -> Rank | None:
     """A first or a corrected read, as the sentence before, a heading or a report's header says."""
     cue = tie.cues.last("correction", tie.sentence - _BEFORE // 2, tie.sentence)

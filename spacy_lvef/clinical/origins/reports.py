@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...rules.wordings import CuePlaces, Mark, Offsets, Wordings
 from ...text.dates import is_whole
-from .told import DATES, Told, needs_anchor
+from .ties import DATES, ToldStudy, needs_anchor
 
 _HEADER = 700  # characters in which a report's title and its dates stand
 _LONGEST_REPORT = 12_000  # characters between a report's date and its values
@@ -37,7 +37,7 @@ class Reports:
         self.bare_title = self._title  # until a label is found to head it
         self._in_header: dict[str, list[re.Match[str]]] = {}
         self._starts: list[int] = []
-        self._reports: list[Told | None] = []  # None for another test's
+        self._reports: list[ToldStudy | None] = []  # None for another test's
         for labels in self._headers():
             report = self._headed_by(labels)
             if report or self._is_of_another_test(labels[0]):
@@ -46,7 +46,7 @@ class Reports:
         if self._title and not self._title.date and (date := self._date_at_foot() or self._unlabelled_date()):
             self._title.date, self._title.date_source = date, "header"
 
-    def at(self, offset: int) -> Told | None:
+    def at(self, offset: int) -> ToldStudy | None:
         """The report that holds an offset."""
         if (count := bisect_right(self._starts, offset)) and not self._ends_between(
             self._starts[count - 1], offset
@@ -56,25 +56,25 @@ class Reports:
             return self._title
         return None
 
-    def measured_none(self, report: Told, offset: int) -> bool:
+    def measured_none(self, report: ToldStudy, offset: int) -> bool:
         """Whether it says, before an offset, that the part of its study which gives an LVEF was left out."""
         start = max(report.end, offset - _LONGEST_REPORT // 4)
         return report.method == "angiography" and any(
             self.wordings.find("no_ventriculogram", self.text, start, offset)
         )
 
-    def is_stress_test(self, report: Told) -> bool:
+    def is_stress_test(self, report: ToldStudy) -> bool:
         return bool(
             self.wordings["stress_title"].search(self.text, max(report.end - _HEADER, 0), report.end + 120)
         )
 
     @cached_property
-    def untitled(self) -> Told:
+    def untitled(self) -> ToldStudy:
         """The study of a report's headings that stand under no title. In a clinic's note they are pasted."""
         is_pasted = self._endings or self.wordings["clinics_title"].search(self.text, 0, 200)
         first_line = _LINE.search(self.text, 0, _LONGEST_TITLE)
         is_of_another_test = first_line and self.wordings["other_test"].search(first_line[0])
-        return Told(0, is_report=not (is_pasted or is_of_another_test))
+        return ToldStudy(0, is_report=not (is_pasted or is_of_another_test))
 
     @cached_property
     def admission(self) -> Offsets | None:
@@ -93,7 +93,7 @@ class Reports:
         date = found[-1][found[-1].lastindex] if found and found[-1].lastindex else None
         return date if date and is_whole(date) else None
 
-    def compared_date(self, report: Told, offset: int) -> Offsets | None:
+    def compared_date(self, report: ToldStudy, offset: int) -> Offsets | None:
         """The date of the study that a report is compared with, if it names only one before the offset."""
         start = max(report.end - _HEADER // 2, offset - _LONGEST_REPORT // 4, 0)
         dates = [
@@ -168,7 +168,7 @@ class Reports:
         names_one = self.wordings["other_test"].search(self.text, max(above, label.start - 200), label.start)
         return label.priority >= _RESULT_DATE and bool(names_one)
 
-    def _headed_by(self, labels: list[_Label]) -> Told | None:
+    def _headed_by(self, labels: list[_Label]) -> ToldStudy | None:
         """The report whose header has these labels."""
         start, label = labels[0].start, max(labels, key=lambda label: label.priority)
         is_first = start < min(_HEADER, self.values[0]) and not (
@@ -187,7 +187,7 @@ class Reports:
             return None  # the day on which it was signed
         opens_report = is_first and not self.wordings["clinics_title"].search(self.text, 0, start)
         if not (report := self._title_around(labels)) and self._shows_report(labels[0], label, opens_report):
-            report = Told(0, is_report=True)
+            report = ToldStudy(0, is_report=True)
         if report:
             report.end, report.date = labels[-1].date[1], label.date
             report.date_source = "header" if opens_report and label.priority != _RESULT_DATE else "imported"
@@ -204,7 +204,7 @@ class Reports:
             mark.means == "method" for mark in self.wordings.scan(text, start, label.start)
         )
 
-    def _title_around(self, labels: list[_Label]) -> Told | None:
+    def _title_around(self, labels: list[_Label]) -> ToldStudy | None:
         """In the lines just above a header, or else just below, with no value between."""
         text, start = self.text, labels[0].start
         before = self._values_before(start)
@@ -233,7 +233,7 @@ class Reports:
             self.wordings["reports_words"].search(self.text, first.start, value + _LONGEST_TITLE)
         )
 
-    def _note_title(self) -> Told | None:
+    def _note_title(self) -> ToldStudy | None:
         """It stands in the first lines, below nothing but a letterhead."""
         for number, line in enumerate(islice(_LINE.finditer(self.text, 0, _HEADER), _TITLE_LINES)):
             if line.start() >= self.values[0]:
@@ -245,7 +245,7 @@ class Reports:
                 break
         return None
 
-    def _titled(self, line: re.Match[str], opens_note: bool = False) -> Told | None:
+    def _titled(self, line: re.Match[str], opens_note: bool = False) -> ToldStudy | None:
         """The study that a line names, if it is a title and no sentence."""
         text, wordings = self.text, self.wordings
         label = wordings["title_label"].match(text, *line.span())
@@ -271,7 +271,7 @@ class Reports:
             is_all = opens_note and "\n\n" not in text[line.end() :].rstrip()
             if not is_all or dates or names[0].start != line.start():
                 return None
-        title = Told(phrase.end(), is_report=True)
+        title = ToldStudy(phrase.end(), is_report=True)
         below = None if dates else wordings["label_then_date"].match(text, phrase.end())
         if below and not text[below.end() : below.end() + 1].strip():  # alone under the title
             dates = [Mark(*below.span(1), "date")]

@@ -30,7 +30,7 @@ class Value:
 
 
 @dataclass(eq=False, slots=True)
-class Told:
+class ToldStudy:
     """A study, as far as a note has told of it."""
 
     end: int  # of the words that name it
@@ -59,13 +59,13 @@ class Told:
             )
         self.end = max(self.end, mark.end)
 
-    def take_date(self, other: "Told") -> None:
+    def take_date(self, other: "ToldStudy") -> None:
         self.date, self.date_source = other.date, other.date_source
 
 
 @dataclass(slots=True)
 class Tie:
-    told: Told | None  # None where the passage names no study for it
+    told: ToldStudy | None  # None where the passage names no study for it
     is_apart: bool  # it is set against the study that is being told of: "down from 55%"
     technique: Mark | None
     sentence: int  # where it starts

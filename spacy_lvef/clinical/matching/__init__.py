@@ -1,0 +1,1 @@
+"""Whether a finding tells of a study that is known, and how well it fits."""
