@@ -1,12 +1,14 @@
 """`spacy-lvef explain`."""
 
 import os
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..errors import LvefError
 from . import options
 
 if TYPE_CHECKING:
@@ -28,8 +30,9 @@ _PASSED_OVER = {
 
 def explain(
     text: Annotated[
-        str, typer.Argument(metavar="TEXT", help="A note's text, its file, or - for standard input.")
-    ],
+        str | None,
+        typer.Argument(metavar="TEXT", help="A note's text or its file. Without it, standard input."),
+    ] = None,
     model: options.Model = None,
     rules: options.Rules = None,
     ruler: Annotated[bool, typer.Option("--ruler", help="Use the rules alone, with no weights.")] = False,
@@ -44,6 +47,10 @@ def explain(
     from ..io.snippets import one_line
     from ..model.bundle import Model
 
+    if text is None:
+        if sys.stdin.isatty():
+            raise LvefError("no text. Give a note's text or its file, or pipe it in.")
+        text = "-"
     chosen = Extractor.load(Settings(model, rules)).model
     if text == "-" or os.path.isfile(text):
         with open_source(Path(text), ReadOptions(Columns())) as source:

@@ -8,6 +8,8 @@ import typer
 from ..clinical.settings import Settings
 from ..errors import LvefError
 from ..io.charts import Charts
+from ..io.counts import ChartCounts
+from ..io.layout import Need
 from ..io.pages.values import ValuesPage
 from ..io.writers.base import Writer
 from ..io.writers.fhir import FhirWriter
@@ -30,6 +32,7 @@ class _Asked(NamedTuple):
     per_note: bool
     fhir_status: str
     omop_ids: Ids
+    counts: ChartCounts
 
 
 def _flat(sheet: OutputFormat, asked: _Asked, _: Settings) -> Writer:
@@ -38,7 +41,9 @@ def _flat(sheet: OutputFormat, asked: _Asked, _: Settings) -> Writer:
 
 
 def _fhir(asked: _Asked, settings: Settings) -> Writer:
-    return FhirWriter(Charts(settings.date_order), asked.fhir_status, needs_patients=False)
+    return FhirWriter(
+        Charts(settings.date_order, counts=asked.counts), asked.fhir_status, needs_patients=False
+    )
 
 
 # Each `make` takes what was asked and the engine's settings, and gives a Writer.
@@ -69,20 +74,18 @@ def extract(
 ) -> None:
     """Find each LVEF in notes.
 
-    Prints a table, or with -o writes .jsonl, .csv, .tsv, .parquet, .ndjson (FHIR) or .html (a review page).
+    Prints a table, or with -o writes .jsonl, .csv, .tsv, .xlsx, .parquet, .ndjson (FHIR) or .html (a review
+    page).
     """
     output, kind = destination(output, format, FORMATS)
-    names = (name.strip() for names in keep or () for name in names.split(","))
     kept = tuple(
-        dict.fromkeys(name for name in names if name and (name != "id" or run.id_column))
+        name for name in options.names_in(keep) if name != "id" or run.id_column
     )  # id is always there
     if kept and kind in ("fhir", "omop"):
         raise LvefError(f"{kind.upper()} has no place for the columns of --keep.")
     if per_note and kind in ("fhir", "omop", "html"):
         raise LvefError(f"{kind.upper()} output has no entry for a whole note. Leave out --per-note.")
-    writer_for = partial(
-        FORMATS[kind].make, _Asked(kept, per_note, fhir_status, Ids(omop_concept_id, omop_first_id))
-    )
-    write_results(
-        run, writer_for, output, keep=kept, patient_and_date="optional" if kind == "fhir" else "unused"
-    )
+    asked = _Asked(kept, per_note, fhir_status, Ids(omop_concept_id, omop_first_id), ChartCounts())
+    need: Need = "optional" if kind == "fhir" else "unused"
+    writer_for = partial(FORMATS[kind].make, asked)
+    write_results(run, writer_for, output, keep=kept, patient_and_date=need, remarks=asked.counts.remarks)

@@ -33,6 +33,13 @@ def _percentage(number: float) -> float:
     return number
 
 
+def names_in(given: list[str] | None) -> tuple[str, ...]:
+    """Those of an option that may be repeated, and may have commas between its names."""
+    return tuple(
+        dict.fromkeys(filter(None, (name.strip() for names in given or () for name in names.split(","))))
+    )
+
+
 def _column(holding: str) -> typer.models.OptionInfo:
     return typer.Option(metavar="NAME", help=f"The column with {holding}, if it has no usual name.")
 
@@ -76,6 +83,9 @@ Model = Annotated[
 Rules = Annotated[Path | None, typer.Option(metavar="FILE", help="Your site's own rules, in TOML.")]
 Threshold = Annotated[
     float, typer.Option(callback=_percentage, help="quality_measure is true at this LVEF or less.")
+]
+AsOf = Annotated[
+    str | None, typer.Option(metavar="DATE", help="Use only the notes dated up to this day, as 2024-03-31.")
 ]
 Workers = Annotated[int, typer.Option(min=1, help="Processes to use. The output is the same.")]
 SkipBad = Annotated[bool, typer.Option("--skip-bad", help="List bad rows and go on, instead of stopping.")]

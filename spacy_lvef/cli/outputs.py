@@ -10,6 +10,7 @@ import typer
 from ..errors import LvefError
 from ..io.readers.formats import extension
 from ..io.writers.sheets import CsvSheet, JsonlSheet, ParquetSheet, TerminalSheet
+from ..io.writers.xlsx import XlsxSheet
 from .options import one_of
 
 
@@ -25,6 +26,7 @@ SHEETS = {
     "tsv": OutputFormat((".tsv",), lambda shown: CsvSheet("\t")),
     "jsonl": OutputFormat((".jsonl",), lambda shown: JsonlSheet()),
     "parquet": OutputFormat((".parquet",), lambda shown: ParquetSheet()),
+    "xlsx": OutputFormat((".xlsx",), lambda shown: XlsxSheet()),
 }
 
 
@@ -37,8 +39,8 @@ def destination(
 ) -> tuple[Path | None, str]:
     """The output file, or None for standard output, and its format: there, the first unless one is chosen."""
     if output is None or str(output) == "-":
-        if chosen == "parquet" and sys.stdout.isatty():
-            raise LvefError("Parquet can't be shown on a terminal. Name a file with -o.")
+        if chosen in ("parquet", "xlsx") and sys.stdout.isatty():
+            raise LvefError(f"{chosen.capitalize()} can't be shown on a terminal. Name a file with -o.")
         return None, chosen or next(iter(formats))
     if output.is_dir():
         raise LvefError(f"{output} is a folder. Give -o the name of a file.")

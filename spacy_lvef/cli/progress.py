@@ -3,8 +3,8 @@
 import sys
 from collections.abc import Generator, Iterable
 
+from ..io.counts import counted
 from ..io.run import Outcome
-from .messages import counted
 
 
 def with_progress(

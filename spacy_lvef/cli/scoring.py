@@ -8,12 +8,13 @@ from typing import Annotated
 import typer
 
 from ..errors import LvefError
+from ..io.counts import counted
 from ..labelled.files import BadLabels, read_labelled
 from ..labelled.formats import FORMAT_NAMES
 from ..labelled.metrics import LABELS
 from ..model.bundle import Model
 from ..model.notes import LabelledNote
-from .messages import counted, say
+from .messages import say
 
 Labelled = Annotated[Path, typer.Argument(metavar="LABELLED", help=f"Labelled notes: {FORMAT_NAMES}.")]
 

@@ -1,6 +1,6 @@
 """`spacy-lvef timeline`."""
 
-from datetime import date, datetime
+from datetime import date
 from functools import partial
 from typing import Annotated, NamedTuple
 
@@ -9,6 +9,8 @@ import typer
 from ..clinical.settings import Settings
 from ..errors import LvefError
 from ..io.charts import Charts
+from ..io.counts import ChartCounts
+from ..io.dates import last_day
 from ..io.pages.timeline import TimelinePage
 from ..io.patient_rows import QUOTES, TIMELINE, quote_rows, timeline_rows
 from ..io.writers.base import Writer
@@ -23,11 +25,6 @@ from .running import write_results
 _SHOWN = ("date", "date_source", "value", "method", "is_latest", "quotes", "review", "note_id")
 _QUOTES_SHOWN = ("study", "value", "date_earliest", "date_latest", "date_source", "note_id", "snippet")
 
-AsOf = Annotated[
-    datetime | None,
-    typer.Option(formats=["%Y-%m-%d"], metavar="DATE", help="Use only the notes written up to this day."),
-]
-
 
 class _Asked(NamedTuple):
     """The options that shape the output."""
@@ -36,9 +33,10 @@ class _Asked(NamedTuple):
     per_quote: bool
     fhir_status: str
     omop_ids: Ids
+    counts: ChartCounts
 
     def charts(self, settings: Settings) -> Charts:
-        return Charts(settings.date_order, self.as_of)
+        return Charts(settings.date_order, self.as_of, self.counts)
 
 
 def _flat(sheet: OutputFormat, asked: _Asked, settings: Settings) -> Writer:
@@ -73,7 +71,7 @@ def timeline(
     run: Run,
     output: options.Output = None,
     format: Annotated[str | None, format_option(FORMATS)] = None,
-    as_of: AsOf = None,
+    as_of: options.AsOf = None,
     per_quote: Annotated[
         bool, typer.Option("--per-quote", help="One row for each quote, with its own dates and its study.")
     ] = False,
@@ -84,10 +82,14 @@ def timeline(
     """List each patient's LVEF studies.
 
     One row for each distinct study, however often the chart quotes it: its date, its value and the note that
-    gives it. Prints a table, or with -o writes .csv, .tsv, .parquet, .jsonl, .ndjson (FHIR) or .html.
+    gives it. Prints a table, or with -o writes .csv, .tsv, .xlsx, .parquet, .jsonl, .ndjson (FHIR) or
+    .html.
     """
     output, kind = destination(output, format, FORMATS)
     if per_quote and kind not in SHEETS:
         raise LvefError(f"{kind.upper()} output has one entry for each study. Leave out --per-quote.")
-    asked = _Asked(as_of and as_of.date(), per_quote, fhir_status, Ids(omop_concept_id, omop_first_id))
-    write_results(run, partial(FORMATS[kind].make, asked), output, patient_and_date="required")
+    day, counts = last_day(as_of, run.date_order, "--as-of"), ChartCounts()
+    asked = _Asked(day, per_quote, fhir_status, Ids(omop_concept_id, omop_first_id), counts)
+    write_results(
+        run, partial(FORMATS[kind].make, asked), output, patient_and_date="required", remarks=counts.remarks
+    )

@@ -38,7 +38,7 @@ USUAL_NAMES = {
         "notedate chartdate",
         "notedatetime charttime",
         "reportdate documentdate studydate referencedatetime",
-        "servicedate dateofservice encounterdate visitdate contactdate",
+        "servicedate dateofservice dos encounterdate visitdate contactdate",
         "date datetime",
     ),
     "line": (_numbering("line"), _numbering("seq", "sequence", "part", "segment", "chunk")),
@@ -60,12 +60,15 @@ STATUS = re.compile(r"(note|doc|document|report|result|tiu)?status(name|cname)?"
 _SECTIONS = ("finding", "interpretation", "impression", "conclusion", "addendum")
 _SECTION = re.compile(
     rf"(?:report|result|final|clinical|echo|study|exam|imaging|rad|radiology)?({'|'.join(_SECTIONS)})s?(te?xt)?"
+    r"\d{0,2}"
 )
 _ALSO_IN_DATA = ("patient", "note", "notes", "report", "narrative", "date")
 _MAY_HOLD_TEXT = re.compile(
     r"(te?xt|report|note|narrative|finding|impression|conclusion|interpretation|result|summary|dictation|"
     r"body|content)s?\d*$"
 )
+_REMARK = re.compile(r"(comment|remark)s?\d*$")
+_NUMBERED = re.compile(r"(.*?)(?:part(?=\d))?(cont|contd|continued|overflow)?(\d{0,2})")
 _NOT_A_NAME = re.compile(r"^\W*\d|[%\n]|(?<!Unnamed:) \d|\s.*[.!]$|(\S+\s+){4}\S|.{65}")
 
 
@@ -105,12 +108,42 @@ def sections_among(names: Sequence[str]) -> list[int]:
     return [i for _, i in sorted((_SECTIONS.index(match[1]), i) for match, i in found if match)]
 
 
+@lru_cache(maxsize=1 << 12)
+def _piece(name: str) -> tuple[str, tuple[bool, int]]:
+    """The stem of a name such as note_text_2, and its place among those of that stem."""
+    stem, goes_on, number = _NUMBERED.fullmatch(name_key(name)).groups()  # type: ignore[union-attr]
+    return stem, (bool(goes_on), int(number or -1))
+
+
+def continuations(names: Sequence[str], text: int) -> list[int]:
+    """The columns that a text goes on in, in order: note_text2 after note_text or note_text1."""
+    stem, first = _piece(names[text])
+    pieces = ((*_piece(name), at) for at, name in enumerate(names))
+    return [at for other, place, at in sorted(pieces) if other == stem and place > first]
+
+
+def first_pieces(names: Sequence[str]) -> list[str]:
+    """Each name's key, but "notetext" for a note_text_1 that is the first of its stem."""
+    pieces = list(map(_piece, names))
+    firsts = dict(sorted(pieces, reverse=True))
+    return [
+        stem if place == firsts[stem] <= (False, 1) else name_key(name)
+        for name, (stem, place) in zip(names, pieces, strict=True)
+    ]
+
+
 def may_hold_text(names: Sequence[str]) -> list[int]:
     """Apart from a report's sections."""
     hinted = (
         i for i, name in enumerate(names) if _MAY_HOLD_TEXT.search(name_key(name)) and are_names([name])
     )
     return sorted(set(hinted) - set(sections_among(names)))
+
+
+def may_hold_more(names: Sequence[str]) -> list[int]:
+    """A remark is never a rival for the text, but may still tell of an EF."""
+    remarks = (i for i, name in enumerate(names) if _REMARK.search(name_key(name)) and are_names([name]))
+    return sorted({*may_hold_text(names), *remarks})
 
 
 def first_section(names: Sequence[str]) -> list[int]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 from ..errors import LvefError
 from .column_names import (
@@ -15,8 +16,11 @@ from .column_names import (
     FirstRow,
     are_names,
     called,
+    continuations,
+    first_pieces,
     first_section,
     is_mrn,
+    may_hold_more,
     may_hold_text,
     name_key,
     prove_header,
@@ -29,6 +33,7 @@ from .layout import Layout, Need
 class Columns:
     """The columns that the user named. The others are found under their usual names."""
 
+    main: ClassVar[str] = "text"  # the role by which a header is found
     text: str | None = None
     id: str | None = None
     patient: str | None = None
@@ -47,23 +52,29 @@ class Columns:
         """The positions of the columns with the best claim to a role."""
         if (given := getattr(self, role, None)) is not None:
             return called(given, names) or (called(given.split(",")[0], names) if role == "text" else [])
-        keys, ranks = [name_key(name) for name in names], list(map(str.split, USUAL_NAMES[role]))
+        keys = first_pieces(names) if role == "text" else list(map(name_key, names))
+        ranks = list(map(str.split, USUAL_NAMES[role]))
         if role == "patient" and (index_name := name_key(self.patient_as_in or "")):
             ranks = [[index_name], *sorted(ranks, key=lambda rank: index_name not in rank)]
         found = next(filter(None, ([i for i, n in enumerate(keys) if n in rank] for rank in ranks)), [])
         return found or (first_section(names) if role == "text" else [])
 
+    def heads(self, names: Sequence[str]) -> bool:
+        """Whether these could be the header."""
+        return bool(self.matches(self.main, names))
+
     def sections(self, names: Sequence[str], table: str, text: int) -> tuple[int, ...]:
-        """Those that follow the first of "A,B", or else those with a usual name."""
+        """Those that follow the first of "A,B", or else those that continue the text or have a usual name."""
         if self.text is None:
-            return tuple(at for at in sections_among(names) if at != text)
-        further = [] if called(self.text, names) else self.text.split(",")[1:]
-        return tuple(replace(self, text=name).find(names, table).text for name in further)
+            further = (*continuations(names, text), *sections_among(names))
+            return tuple(dict.fromkeys(at for at in further if at != text))
+        named = [] if called(self.text, names) else self.text.split(",")[1:]
+        return tuple(replace(self, text=name).find(names, table).main for name in named)
 
     def find(self, names: Sequence[str], table: str) -> Layout:
         text = self._one("text", names, table, "required")
         assert text is not None
-        kept = tuple(self._kept(name, names, table, text) for name in self.keep)
+        kept = self.kept(names, table, text)
         patient = self._one("patient", names, table, self.patient_and_date)
         if (
             is_mrn(self.patient_as_in or "")
@@ -71,7 +82,7 @@ class Columns:
             and not (self.patient or is_mrn(names[patient]))
         ):
             raise LvefError(
-                f"The index has record numbers, and {table} has {names[patient]}. If those are the same "
+                f"The index has MRNs, and {table} has {names[patient]}. If those are the same "
                 f"numbers, say so with {self.option.format('patient')}."
             )
         date, time = self._one("date", names, table, self.patient_and_date), None
@@ -105,6 +116,9 @@ class Columns:
             need=self.patient_and_date,
             may_number_notes=is_weak,
             sections=sections,
+            unread=()
+            if self.text
+            else tuple(at for at in may_hold_more(names) if at not in (text, *sections, *kept)),
         )
 
     def _parts(
@@ -128,8 +142,8 @@ class Columns:
 
     def _one(self, role: str, names: Sequence[str], table: str, need: Need = "optional") -> int | None:
         found, given, option = self.matches(role, names), getattr(self, role), self.option.format(role)
-        if role == "text" and given is None and found and name_key(names[found[0]]) in WEAK_TEXT_NAMES:
-            found = sorted({*found, *may_hold_text(names)})
+        if role == "text" and given is None and found and first_pieces(names)[found[0]] in WEAK_TEXT_NAMES:
+            found = sorted({*found, *may_hold_text(names)} - {*continuations(names, found[0])})
             if isinstance(names, FirstRow) and not (are_names(names) or self._is_header(names)):
                 found = []  # a row of data in which the note's type is "Report"
         if len(found) > 1 and need == "unused":
@@ -146,13 +160,16 @@ class Columns:
             raise LvefError(f"{table}: no {role} column found. Name it with {option}. {self._listing(names)}")
         return None
 
-    def _kept(self, name: str, names: Sequence[str], table: str, text: int) -> int:
-        found = called(name, names)
+    def kept(self, names: Sequence[str], table: str, text: int | None) -> tuple[int, ...]:
+        return tuple(self._kept(name, names, table, text) for name in self.keep)
+
+    def _kept(self, name: str, names: Sequence[str], table: str, text: int | None) -> int:
+        found = called(name, names) or ([text] if name == "text" and text is not None else [])
         if len(found) > 1:
             raise LvefError(f"{table} has {len(found)} columns called {name!r}. Rename one.")
-        if not found and name != "text":
+        if not found:
             raise LvefError(f"{table} has no column {name!r} to keep. {self._listing(names)}")
-        return found[0] if found else text
+        return found[0]
 
     def _is_header(self, names: Sequence[str]) -> bool:
         """Whether these are surely names."""
@@ -168,6 +185,10 @@ class Columns:
         return prove_header(known)
 
     def _listing(self, names: Sequence[str]) -> str:
-        if isinstance(names, FirstRow) and not (self._is_header(names) and are_names(names)):
-            return f"Its first row's {len(names)} cells may be data, so are not shown. Is the header missing?"
+        if isinstance(names, FirstRow) and not are_names(names):
+            return (
+                f"Its first row's {len(names)} cells look like data, so are not shown. Is the header missing?"
+            )
+        if not self._is_header(names):
+            return f"Its {len(names)} columns' names are unusual, so are not shown, in case it has no header."
         return f"Its columns are: {', '.join(filter(None, names))}."

@@ -41,6 +41,19 @@ def parse_date(cell: Any, order: str | None) -> datetime | None:
     return None if cell is None or not 1900 < cell.year < 2900 or cell.date() == _UNIX.date() else cell
 
 
+def last_day(as_of: date | str | None, order: str | None, option: str) -> date | None:
+    """The day that a user gives, in any form that a note's date may have."""
+    if as_of is None:
+        return None
+    try:
+        if moment := parse_date(as_of, order):
+            return moment.date()
+    except LvefError as error:
+        if not _NUMBER.fullmatch(str(as_of)):
+            raise LvefError(f"{option}: {error}.") from None
+    raise LvefError(f"{option} is a day, such as 2024-03-31.")
+
+
 def has_own_day(cell: Any) -> bool:
     """False for a stand-in or a time of day alone. A date that needs an order has one."""
     try:

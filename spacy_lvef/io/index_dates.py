@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..clinical.settings import DateOrder
 from ..errors import LvefError
-from .cells import as_identifier, is_missing
+from .cells import as_identifier, as_text, is_missing
 from .column_names import name_key
 from .columns import Columns
 from .date_order import DateEvidence
@@ -19,12 +19,12 @@ from .notes import Notes
 from .readers import Inputs
 from .readers.source import ReadOptions
 
-_ANY_DATE = re.compile("^(?!.*(birth|death|dob)).*date")
+_ANY_DATE = re.compile("^(?!.*(birth|death|dob))(.*date|dos$)")
 
 
 @dataclass(frozen=True)
 class IndexColumns(Columns):
-    """Lets the readers of notes read a table that has none: the patient's column stands in for the text."""
+    main = "patient"
 
     def matches(self, role: str, names: Sequence[str]) -> list[int]:
         if role == "date":
@@ -32,9 +32,9 @@ class IndexColumns(Columns):
             dated = [at for at, name in enumerate(names) if _ANY_DATE.search(name_key(name))]
             patients = self.matches("patient", names)
             return named or (dated if len(names) != 2 else [at for at in (0, 1) if at not in patients])
-        if role not in ("text", "patient"):
-            return []
-        return super().matches("patient", names) or Columns().matches("patient", names)
+        if role == "patient":
+            return super().matches(role, names) or Columns().matches(role, names)
+        return []
 
     def find(self, names: Sequence[str], table: str) -> Layout:
         patients, dates = self.matches("patient", names), self.matches("date", names)
@@ -42,38 +42,43 @@ class IndexColumns(Columns):
             raise LvefError(
                 f"{table}: an index needs one column called patient_id and one called index_date."
             )
-        return Layout(tuple(names), patients[0], None, (), patients[0], dates[0], need="required")
+        kept = self.kept(names, table, text=None)
+        return Layout(tuple(names), None, None, kept, patients[0], dates[0], need="required")
 
 
-class IndexFile(NamedTuple):
-    dates: dict[str, list[date]]
-    patient_column: str
+class IndexRow(NamedTuple):
+    day: date
+    kept: tuple[str | None, ...] = ()
 
 
-def read_index(path: Path, order: DateOrder | None, patient_column: str | None) -> IndexFile:
-    columns = IndexColumns(patient=patient_column, patient_and_date="required")
-    table = [rows for chunk, _ in Inputs([str(path)], ReadOptions(columns)).chunks() for rows in chunk()]
-    if not (dates := index_dates_of(table, order)):
-        raise LvefError(f"{path} has no patient with an index date.")
-    return IndexFile(dates, table[0].patient_column)
+class Index(NamedTuple):
+    rows: dict[str, list[IndexRow]]  # each patient's distinct rows, in the order of the table
+    failures: list[str]
 
 
-def index_dates_of(table: Sequence[Notes], order: DateOrder | None) -> dict[str, list[date]]:
-    """Each patient's distinct dates, in the order of the table."""
-    dates: dict[str, list[date]] = {}
+def read_index(path: Path, columns: IndexColumns) -> list[Notes]:
+    chunks = Inputs([str(path)], ReadOptions(columns)).chunks()
+    return [rows for chunk, _ in chunks for rows in chunk()]
+
+
+def index_of(table: Sequence[Notes], order: DateOrder | None) -> Index:
     evidence = DateEvidence()  # its own, as another program may have written it than the notes
     for rows in table:
         evidence.add(DateEvidence.of(rows))
-    order = evidence.settle(order, needed=True)
+    order, index = evidence.settle(order, needed=True), Index({}, [])
     for rows in table:
-        for at, (patient, cell) in enumerate(zip(rows.patients or (), rows.dates or (), strict=True)):
+        cells = zip(rows.patients or (), rows.dates or (), *rows.kept, strict=True)
+        for at, (patient, written, *kept) in enumerate(cells):
             try:
-                if is_missing(patient) or not (moment := parse_date(cell, order)):
-                    raise LvefError("the patient's id or the index date is missing")
+                if is_missing(patient):
+                    raise LvefError("the patient's id is missing")
+                if not (moment := parse_date(written, order)):
+                    raise LvefError("the index date is missing")
             except LvefError as error:
-                raise LvefError(f"{rows.where(at)}: {error}.") from None
-            if moment.date() not in (own := dates.setdefault(as_identifier(patient), [])):
-                own.append(moment.date())
-        if rows.bad:
-            raise LvefError(f"{rows.bad[0].message}.")
-    return dates
+                rows.reject(at, str(error))
+                continue
+            row = IndexRow(moment.date(), tuple(as_text(cell) or None for cell in kept))
+            if row not in (own := index.rows.setdefault(as_identifier(patient), [])):
+                own.append(row)
+        index.failures.extend(bad.message for bad in sorted(rows.bad))
+    return index

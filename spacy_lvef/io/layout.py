@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from ..errors import LvefError
-from .cells import id_damage, is_set, says_in_error, text_damage, with_sections
-from .column_names import ERROR_FLAG, name_key
+from .cells import as_text, id_damage, is_missing, is_set, says_in_error, text_damage, with_sections
+from .column_names import ERROR_FLAG, continuations, name_key
+from .pieces import join_pieces
 
 # How much a command needs the patient and the date. Even "unused" ones tell notes apart and settle dates.
 Need = Literal["unused", "shown", "optional", "required"]  # a date that is only shown may be ambiguous
@@ -15,7 +16,7 @@ Need = Literal["unused", "shown", "optional", "required"]  # a date that is only
 @dataclass(frozen=True)
 class Layout:
     names: tuple[str, ...]
-    text: int
+    text: int | None  # a table of index dates has none
     id: int | None
     kept: tuple[int, ...]
     patient: int | None = None
@@ -26,7 +27,15 @@ class Layout:
     error_marks: tuple[int, ...] = ()  # flags and statuses that may say that a note was entered in error
     need: Need = "unused"
     may_number_notes: bool = False  # the line column has a name such as "seq"
-    sections: tuple[int, ...] = ()  # further parts of the text, such as a report's impression
+    sections: tuple[int, ...] = ()  # further parts of the text, such as note_text2 or a report's impression
+    unread: tuple[int, ...] = ()  # columns whose names say that they may have text too
+
+    @property
+    def main(self) -> int:
+        """The column that every row must have."""
+        main = self.patient if self.text is None else self.text
+        assert main is not None
+        return main
 
     @property
     def used(self) -> list[int]:
@@ -45,13 +54,32 @@ class Layout:
 
     def texts(self, column: Callable[[int], Iterable[Any]]) -> list[Any]:
         """Each row's text, with its sections."""
-        texts = ["" if text is None else text for text in column(self.text)]
+        texts = ["" if text is None else text for text in column(self.main)]
         if not self.sections:
             return texts
-        names, rows = list(map(self.name, self.sections)), zip(*map(column, self.sections), strict=True)
+        if pieces := [at for at in continuations(self.names, self.main) if at in self.sections]:
+            texts = list(map(self._continued, texts, *map(column, pieces)))
+        if not (sections := [at for at in self.sections if at not in pieces]):
+            return texts
+        names, rows = list(map(self.name, sections)), zip(*map(column, sections), strict=True)
         return [
             with_sections(text, zip(names, row, strict=True)) for text, row in zip(texts, rows, strict=True)
         ]
+
+    def _continued(self, text: Any, *cells: Any) -> Any:
+        if not isinstance(text, str):
+            return text  # it is refused later, by its row
+        pieces = [piece for piece in map(as_text, (text, *cells)) if not is_missing(piece)]
+        return join_pieces(pieces, self.name(self.text)) if pieces else text
+
+    def unread_remark(self, option: str) -> str | None:
+        if not self.unread:
+            return None
+        read, unread = (list(map(self.name, some)) for some in ((self.text, *self.sections), self.unread))
+        return (
+            f"Did not read {', '.join(unread)}, which may have text too. Name the columns to read with"
+            f' {option}"{",".join(read + unread)}".'
+        )
 
     def in_error(self, column: Callable[[int], Iterable[Any]]) -> list[bool]:
         """For each row, whether it is marked as entered in error. Empty if no column could say so."""

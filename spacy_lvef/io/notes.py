@@ -106,7 +106,7 @@ def gather(
     def cells(position: int | None) -> list[Any]:
         return [None] * len(numbers) if position is None else column(position)
 
-    ids, texts = cells(layout.id), layout.texts(column)
+    ids, texts = cells(layout.id), [""] * len(numbers) if layout.text is None else layout.texts(column)
     patients = None if layout.patient is None else column(layout.patient)
     layout.refuse_damage(file, texts, ids, patients or ())
     if layout.id is None or (arrow_types is None and any_missing(ids)):

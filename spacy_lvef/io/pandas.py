@@ -1,7 +1,8 @@
 """LVEF from a pandas DataFrame of notes."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import replace
+import warnings
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import asdict, replace
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -14,7 +15,7 @@ from ..errors import LvefError
 from ..patients.chart import Chart
 from .charts import Batch, Charts
 from .extras import require
-from .frames.charts import INDEX, cohort_asked, index_dates, index_layout, last_day, notes_of, read_notes
+from .frames.charts import INDEX, as_of_day, cohort_asked, index_layout, index_rows, notes_of, read_notes
 from .frames.pandas_notes import from_pandas
 from .frames.tables import frame_layout, frame_rows
 from .layout import Layout
@@ -84,11 +85,9 @@ def timeline(
 ) -> Any:
     """A new DataFrame with the rows of `spacy-lvef timeline`: one for each study, or for each quote."""
     columns = (text_column, id_column, patient_column, date_column)
-    charts, attrs = _charts(frame, columns, Settings(model, rules, date_order=date_order), last_day(as_of))
+    settings = Settings(model, rules, date_order=date_order)
     schema, rows_of = (QUOTES, quote_rows) if per_quote else (TIMELINE, timeline_rows)
-    found = _table((row for chart in charts for row in rows_of(chart)), schema, _PATIENT_DTYPES)
-    found.attrs = attrs
-    return found
+    return _by_patient(frame, columns, settings, as_of_day(as_of, date_order), schema, rows_of)
 
 
 def cohort(
@@ -101,6 +100,7 @@ def cohort(
     as_of: date | str | None = None,
     index: Any = None,
     window: tuple[int, int] | None = None,
+    keep: str | Sequence[str] = (),
     least_rise: float = 0,
     least_interval: int = 0,
     threshold: float = QUALITY_THRESHOLD,
@@ -111,30 +111,34 @@ def cohort(
     """A new DataFrame with the rows of `spacy-lvef cohort`: one for each patient.
 
     `index` is a DataFrame of patients and their own dates, and gives a row for each of those instead.
+    `keep` names its columns to carry into the result.
     """
     settings = Settings(model, rules, threshold, date_order)
-    asked = cohort_asked(Criteria(threshold, least_rise, least_interval), index is not None, window)
+    criteria = Criteria(threshold, least_rise, least_interval)
+    asked = cohort_asked(criteria, index is not None, window, keep, as_of is not None)
     layout = None
     if index is not None:
-        layout = index_layout(_checked(index, "patients and dates as index").columns, patient_column)
+        layout = index_layout(
+            _checked(index, "patients and dates as index").columns, patient_column, asked.keep
+        )
         rows = notes_of(layout, partial(_cells, index), range(1, len(index) + 1), INDEX)
-        asked = replace(asked, index=index_dates(rows, date_order))
+        asked = replace(asked, index=index_rows(rows, date_order))
     columns = (text_column, id_column, patient_column, date_column)
-    charts, attrs = _charts(frame, columns, settings, last_day(as_of), asked.index or (), layout)
-    found = _table((row for chart in charts for row in asked.rows(chart)), asked.schema, _PATIENT_DTYPES)
-    found.attrs = attrs
-    return found
+    day = as_of_day(as_of, date_order)
+    return _by_patient(frame, columns, settings, day, asked.schema, asked.rows, asked.index or (), layout)
 
 
-def _charts(
+def _by_patient(
     frame: Any,
     columns: Sequence[str | None],
     settings: Settings,
     as_of: date | None,
+    schema: Schema,
+    rows_of: Callable[[Chart], list[Row]],
     expected: Collection[str] = (),
     index: Layout | None = None,
-) -> tuple[Iterator[Chart], dict[str, Any]]:
-    """Each patient's chart, and the `attrs` that say what was left out."""
+) -> Any:
+    """The rows of each patient's chart, with `attrs` that say what was left out."""
     text, note, patient, written = columns
     layout = frame_layout(
         _checked(frame, "notes").columns, text, note, (), patient, written, "required", index
@@ -152,7 +156,12 @@ def _charts(
                 notes.ids = labels[some.index].tolist()
             yield read_notes(charts, extractor, notes)
 
-    return charts.gather(batches(), expected), frame.attrs
+    rows = (row for chart in charts.gather(batches(), expected) for row in rows_of(chart))
+    found = _table(rows, schema, _PATIENT_DTYPES)
+    found.attrs = frame.attrs | asdict(charts.counts)
+    for doubt in charts.counts.doubts():
+        warnings.warn(doubt, stacklevel=3)
+    return found
 
 
 def _checked(frame: Any, holding: str) -> Any:

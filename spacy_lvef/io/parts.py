@@ -10,10 +10,9 @@ from ..errors import LvefError
 from .cells import as_identifier, is_missing
 from .column_names import name_key
 from .layout import Layout
+from .pieces import join_pieces
 
 _NUMBER = re.compile(r"[vV]?(\d{1,30}(\.\d{1,9})?([eE]\+?\d\d?)?)")
-_LONGEST_LINE = 250  # a row that is longer was cut because a column was full
-_CUT_NUMBER = re.compile(r"\d\0\d?([.-]\d\d?)? ?%|\.\0\d ?%|-\0\d\d ?%")
 
 
 def join_rows(
@@ -45,7 +44,7 @@ def join_rows(
     pieces = [texts[row] or "" for row in rows]
     if not all(isinstance(piece, str) for piece in pieces):
         raise LvefError("a part of a split note is not text")
-    return rows, ("" if _were_cut(layout, pieces) else "\n").join(pieces)
+    return rows, join_pieces(pieces, layout.name(layout.text), layout.name(layout.version))
 
 
 def _number(cell: Any) -> Decimal | None:
@@ -71,20 +70,3 @@ def _last_version(layout: Layout, versions: Sequence[Any]) -> list[int]:
     ranks = [tuple(map(int, version.lstrip("vV").split("."))) for version in spelled]
     last = max(ranks)
     return [row for row in rows if ranks[row] == last]
-
-
-def _were_cut(layout: Layout, pieces: list[str]) -> bool:
-    """Whether the rows are lengths of one string, which may end inside a number, or else a line each."""
-    if len(pieces) == 1 or name_key(layout.name(layout.version)) == "notecsnid":  # Epic's HNO_NOTE_TEXT
-        return True
-    full = pieces[:-1]
-    if min(map(len, full)) >= _LONGEST_LINE and not all(piece.endswith((".", ":")) for piece in full):
-        return True
-    if name_key(layout.name(layout.text)) in ("narrative", "impression"):  # ORDER_NARRATIVE, ORDER_IMPRESSION
-        return False
-    seams = [f"{before[-1:]}\0{after[:5]}" for before, after in pairwise(pieces)]
-    return (
-        (len(full) > 1 and {*map(len, full)} == {max(map(len, pieces))})
-        or all(re.search(r"\s\0|\0\s", seam) for seam in seams)
-        or any(map(_CUT_NUMBER.match, seams))
-    )

@@ -11,7 +11,8 @@ from ..clinical.summary import Criteria, answer
 from ..patients.chart import Chart
 from ..patients.cohort import DayRange, closest, largest_fall, share_within
 from ..patients.timeline import Dates, Point, dates_of, own_dates, point_of, points_of
-from .rows import VALUE, Row, Schema, prefixed, value_cells
+from .index_dates import IndexRow
+from .rows import VALUE, Row, Schema, carried_names, prefixed, value_cells
 
 _SOURCE: Schema = {"note_id": str, "note_date": str, "snippet": str}
 _DATES: Schema = {"date": str, "date_earliest": str, "date_latest": str, "date_source": str}
@@ -38,6 +39,7 @@ COHORT: Schema = {
     **{"baseline_value": str, "baseline_date": str, "fall": float, "fall_value": str, "fall_date": str},
     "cardiotoxic_fall": bool,
 }
+_LEFT_OUT: Schema = {"notes_later": int, "notes_undated": int}
 _CLOSEST: Schema = {**VALUE, "band": str, "days": int, **_STUDY, **_SOURCE}
 AROUND_INDEX: Schema = {"index_date": str, **prefixed("closest", _CLOSEST)}
 
@@ -72,28 +74,32 @@ class Cohort:
     """What a cohort asks. `index` has each patient's own dates, and gives a row for each of them."""
 
     criteria: Criteria = field(default_factory=Criteria)
-    index: Mapping[str, Sequence[date]] | None = None
+    index: Mapping[str, Sequence[IndexRow]] | None = None
     window: DayRange = field(default_factory=DayRange)
+    keep: tuple[str, ...] = ()  # columns of the index
+    is_as_of: bool = False
 
     @property
     def schema(self) -> Schema:
-        return COHORT if self.index is None else COHORT | AROUND_INDEX
+        own = COHORT | (_LEFT_OUT if self.is_as_of else {}) | ({} if self.index is None else AROUND_INDEX)
+        return own | dict.fromkeys(carried_names(self.keep, own, first=()), object)
 
     def rows(self, chart: Chart) -> list[Row]:
         if self.index is None:
             return [self._answers(chart)]
-        return [self.row_around(chart, day) for day in self.index.get(chart.patient, ())]
+        return [self.row_around(chart, row) for row in self.index.get(chart.patient, ())]
 
-    def row_around(self, chart: Chart, index: date) -> Row:
+    def row_around(self, chart: Chart, row: IndexRow) -> Row:
         """The study closest to the index date is the baseline of the fall."""
+        index, kept = row
         if not (found := closest(chart.studies, index, self.window)):
-            return (*self._answers(chart, has_baseline=False), _iso(index), *[None] * len(_CLOSEST))
+            return (*self._answers(chart, has_baseline=False), _iso(index), *[None] * len(_CLOSEST), *kept)
         study, days = found
         doubts = ("may_be_outside_window",) * (share_within(study, index, self.window) < 1)
         return (
             *self._answers(chart, study),
             *(_iso(index), *value_cells(study.value), band_of(study.value), days),
-            *(*_study(study, chart, doubts), *_source(study)),
+            *(*_study(study, chart, doubts), *_source(study), *kept),
         )
 
     def _answers(self, chart: Chart, baseline: Study | None = None, has_baseline: bool = True) -> Row:
@@ -108,6 +114,7 @@ class Cohort:
             *(len(chart.studies), *_study(latest, chart), _value_and_date(lowest)[1]),
             *(*_value_and_date(fall and fall.baseline), fall and fall.points),
             *(*_value_and_date(fall.nadir if fall and fall.points else None), fall and fall.is_cardiotoxic),
+            *((chart.notes_later, chart.notes_undated) if self.is_as_of else ()),
         )
 
 

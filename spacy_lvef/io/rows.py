@@ -51,9 +51,9 @@ def schema_of(per_note: bool) -> Schema:
     return NOTE if per_note else MEASUREMENT
 
 
-def carried_names(keep: Iterable[str], taken: Container[str]) -> list[str]:
+def carried_names(keep: Iterable[str], taken: Container[str], first: Sequence[str] = ("id",)) -> list[str]:
     """The output's names for the id and the kept columns. One that is taken gets `input_` before it."""
-    names = ["id"]
+    names = list(first)
     for name in keep:
         while name.lower() in taken or name.lower() in map(str.lower, names):
             name = f"input_{name}"

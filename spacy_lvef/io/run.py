@@ -26,6 +26,7 @@ class Outcome(NamedTuple):
     failures: list[str]
     left_out: Counter[tuple[str, str]]
     dates: DateEvidence
+    has_text: bool
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,8 @@ def _process(chunk: Chunk, extractor: Extractor, writer: Writer) -> Iterator[Out
             if result is not NOTHING
         )
         failures = [row.message for row in sorted(notes.bad)]
-        yield Outcome(part, len(results) - len(refused), with_ef, failures, notes.left_out, dates)
+        read = len(results) - len(refused)
+        yield Outcome(part, read, with_ef, failures, notes.left_out, dates, any(notes.texts))
 
 
 _worker: tuple[Extractor, Writer]

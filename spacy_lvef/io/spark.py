@@ -14,7 +14,7 @@ from ..errors import LvefError
 from .charts import Charts
 from .extras import require
 from .frames import spark_charts
-from .frames.charts import cohort_asked, index_layout, last_day
+from .frames.charts import as_of_day, cohort_asked, index_layout
 from .frames.spark_notes import from_spark
 from .frames.tables import FRAME, arrow_cells, frame_layout, frame_rows, spark_schema
 from .layout import Layout
@@ -70,7 +70,9 @@ def timeline(
 ) -> Any:
     """A lazy DataFrame with the rows of `spacy-lvef timeline`: one for each study, or for each quote."""
     columns = (text_column, id_column, patient_column, date_column)
-    shares, charts = _shares(frame, columns, Settings(model, rules, date_order=date_order), last_day(as_of))
+    shares, charts = _shares(
+        frame, columns, Settings(model, rules, date_order=date_order), as_of_day(as_of, date_order)
+    )
     schema, rows_of = (QUOTES, quote_rows) if per_quote else (TIMELINE, timeline_rows)
     return spark_charts.rows_by_patient(shares, charts, lambda chart, _: rows_of(chart), schema)
 
@@ -85,6 +87,7 @@ def cohort(
     as_of: date | str | None = None,
     index: Any = None,
     window: tuple[int, int] | None = None,
+    keep: str | Sequence[str] = (),
     least_rise: float = 0,
     least_interval: int = 0,
     threshold: float = QUALITY_THRESHOLD,
@@ -95,20 +98,22 @@ def cohort(
     """A lazy DataFrame with the rows of `spacy-lvef cohort`: one for each patient.
 
     `index` is a Spark DataFrame of patients and their own dates, and gives a row for each of those instead.
+    `keep` names its columns to carry into the result.
     """
     settings = Settings(model, rules, threshold, date_order)
-    asked = cohort_asked(Criteria(threshold, least_rise, least_interval), index is not None, window)
-    layout = (
-        None if index is None else index_layout(_names(index, "patients and dates as index"), patient_column)
-    )
+    criteria = Criteria(threshold, least_rise, least_interval)
+    asked = cohort_asked(criteria, index is not None, window, keep, as_of is not None)
+    layout = None
+    if index is not None:
+        layout = index_layout(_names(index, "patients and dates as index"), patient_column, asked.keep)
     columns = (text_column, id_column, patient_column, date_column)
-    shares, charts = _shares(frame, columns, settings, last_day(as_of), layout)
+    shares, charts = _shares(frame, columns, settings, as_of_day(as_of, date_order), layout)
     if layout is None:
         return spark_charts.rows_by_patient(shares, charts, lambda chart, _: asked.rows(chart), asked.schema)
     order = from_spark(index, layout, settings)[1].date_order
     shares = shares.union(spark_charts.shares_of_index(index, layout, order))
     return spark_charts.rows_by_patient(
-        shares, charts, lambda chart, days: [asked.row_around(chart, day) for day in days], asked.schema
+        shares, charts, lambda chart, rows: [asked.row_around(chart, row) for row in rows], asked.schema
     )
 
 
@@ -140,8 +145,8 @@ def _check(frame: Any, layout: Layout) -> None:
         raise LvefError(
             f"The DataFrame has no id column. Name it with id_column=. It has: {', '.join(frame.columns)}."
         )
-    if (kind := frame.dtypes[layout.text][1]) != "string" and not kind.startswith(("varchar", "char")):
-        raise LvefError(f"The DataFrame's column {layout.names[layout.text]!r} is of type {kind}, not text.")
+    if (kind := frame.dtypes[layout.main][1]) != "string" and not kind.startswith(("varchar", "char")):
+        raise LvefError(f"The DataFrame's column {layout.name(layout.text)!r} is of type {kind}, not text.")
 
 
 class Engine:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from datetime import date
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -61,11 +60,14 @@ class Chart:
     notes: int = 0
     notes_with_ef: int = 0
     studies: list[Study] = field(default_factory=list)
+    # Left out of a chart as it stood on some day, and so not among its `notes`.
+    notes_later: int = 0
+    notes_undated: int = 0
 
     @classmethod
-    def of(cls, patient: str, entries: Iterable[Entry], as_of: date | None = None) -> "Chart":
-        """From their notes' entries, in any order. With `as_of`, as the chart stood on that day."""
-        known = [entry for entry in entries if as_of is None or entry.note.day <= as_of]
+    def of(cls, patient: str, entries: Iterable[Entry]) -> "Chart":
+        """From their notes' entries, in any order."""
+        known = list(entries)
         orders = {entry.date_order for entry in known} - {None}
         order = orders.pop() if len(orders) == 1 else None
         findings = [finding for entry in known for finding in _in_order(entry, order)]
@@ -86,7 +88,17 @@ def _in_order(entry: Entry, order: str | None) -> Sequence[Finding]:
         or not any(f.value.date and needs_order(f.value.date) for f in entry.findings)
     ):
         return entry.findings
-    placed = place([finding.quote for finding in entry.findings], entry.note, order)
+    return _placed_again(entry, entry.note, order)
+
+
+def without_date(entry: Entry, order: str | None) -> Entry:
+    """As if its note had no date."""
+    note = Note(entry.note.id)
+    return entry._replace(note=note, findings=tuple(_placed_again(entry, note, order)))
+
+
+def _placed_again(entry: Entry, note: Note, order: str | None) -> list[Finding]:
+    placed = place([finding.quote for finding in entry.findings], note, order)
     return [
         new._replace(snippet=old.snippet, wording=old.wording)
         for old, new in zip(entry.findings, placed, strict=True)

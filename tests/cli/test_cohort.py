@@ -1,5 +1,6 @@
 import random
 
+import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
@@ -163,7 +164,7 @@ def test_ids_of_different_kinds_are_never_merged(cli, save):
     save("b.csv", "mrn,date,text\n100,2022-01-01,EF 60%\n")
     save("index.csv", "mrn,index_date\n100,2021-01-02\n")
     assert "may be other people's" in cli("cohort a.csv b.csv").error
-    assert "The index has record numbers" in cli("cohort a.csv --index index.csv").error
+    assert "The index has MRNs" in cli("cohort a.csv --index index.csv").error
     assert cli("cohort a.csv --index index.csv --patient-column patient_id --format csv").rows
 
 
@@ -177,3 +178,73 @@ def test_a_birth_date_is_no_index_date(cli, save):
 def test_a_time_with_no_day_leaves_the_date(cli, save, time):
     save("a.csv", f"patient_id,note_date,note_datetime,text\n1,2020-01-05,{time},EF 30%\n")
     assert [row["latest_date"] for row in cli("cohort a.csv --format csv").rows] == ["2020-01-05"]
+
+
+def test_ids_that_differ_in_zeros_stay_apart_and_are_counted(cli, save):
+    save(
+        "a.csv",
+        "patient_id,date,text\n00123,2022-01-05,EF 30%\n123,2022-06-05,EF 55%\n456,2022-06-05,EF 5%\n",
+    )
+    save("index.csv", "patient_id,index_date\n123,2022-06-10\n0456,2022-06-10\n9,2022-06-10\n9,2023-01-01\n")
+    run = cli("cohort a.csv --index index.csv --format csv")
+    assert [(row["patient"], row["notes"]) for row in run.rows] == [
+        ("123", "1"),
+        ("0456", "0"),
+        *[("9", "0")] * 2,
+    ]
+    assert "Kept 1 patient apart from another" in run.err
+    assert "Found no note for 2 patients of the index. For 1, an id" in run.err
+
+
+@pytest.mark.parametrize("name", ["index.csv", "index.txt", "index.jsonl", "index.parquet", "index.xlsx"])
+def test_an_index_keeps_its_columns_and_can_skip_bad_rows(cli, save, name):
+    save("a.csv", "patient_id,date,text\n7,2022-01-05,EF 30%\n")
+    rows = [("CABG", 7, "2022-02-01", 1), ("AVR", 7, "2022-02-01", None), ("AVR", 8, None, 3)]
+    index = pd.DataFrame([*rows, rows[0]], columns=["procedure", "patient_id", "DOS", "notes"])
+    {
+        "jsonl": lambda: index.to_json(name, orient="records", lines=True),
+        "parquet": lambda: index.to_parquet(name),
+        "xlsx": lambda: index.to_excel(name, index=False),
+    }.get(name[6:], lambda: index.astype({"notes": "Int64"}).to_csv(name, index=False))()
+    asked = f"cohort a.csv --index {name} --keep procedure,notes --format csv"
+    assert "the index date is missing. To go on past bad rows, give --skip-bad" in cli(asked).error
+    run = cli(f"{asked} --skip-bad")
+    assert [(row["procedure"], row["input_notes"], row["closest_value"]) for row in run.rows] == [
+        ("CABG", "1", "30%"),
+        ("AVR", "", "30%"),
+    ]
+    assert "Left out 1 row of the index." in run.err
+    assert "no column 'text' to keep" in cli(f"{asked} --keep text").error
+    assert "Give that with --index" in cli("cohort a.csv --keep date").error
+
+
+def test_an_id_of_the_index_is_not_checked_as_a_note_is(cli, save):
+    token = "UGF0aWVudDogMTIz"  # base64, as de-identification tools write them
+    save("a.csv", f"patient_id,date,text\n{token},2022-01-05,EF 30%\n")
+    save("index.csv", f"patient_id,index_date\n{token},2022-02-01\n")
+    assert cli("cohort a.csv --index index.csv --format csv").rows[0]["closest_value"] == "30%"
+
+
+def test_a_slip_in_a_notes_year_does_not_make_it_the_latest(cli, save):
+    years = [("slip", 2022, 30), ("slip", 2202, 55), ("shifted", 2151, 30), ("shifted", 2202, 55)]
+    save("a.csv", [HEADER, *([1, who, f"{year}-01-05", f"TTE today EF {ef}%"] for who, year, ef in years)])
+    run = cli("cohort a.csv --format csv")
+    assert [(row["latest_value"], row["latest_review"], row["studies"]) for row in run.rows] == [
+        ("30%", "order_unclear", "2"),
+        ("55%", "", "2"),
+    ]
+    assert "Took 1 note as undated" in run.err
+
+
+def test_a_note_in_two_exports_counts_once(cli, save):
+    rows = [
+        [1, "p", "2020-01-02", "LVEF 25%."],
+        [2, "p", "2020-02-02", "Well."],
+        [3, "p", "2020-02-02", "Well."],
+    ]
+    save("a.csv", [HEADER, *rows[:2]])
+    save("b.csv", [HEADER, *rows])
+    run = cli("cohort a.csv b.csv --format csv")
+    assert run.rows == cli("cohort b.csv --format csv").rows
+    assert run.rows[0]["notes"] == "3"
+    assert "Left out 2 rows with the id, date and text of an earlier one." in run.err

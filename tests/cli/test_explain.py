@@ -27,3 +27,7 @@ def test_a_site_s_rule_is_named(tmp_path):
     printed = explain("Archived EF 30%", "--rules", tmp_path / "site.toml")
     assert "QUANT 30%, historical" in printed
     assert "status: rule site:status.historical." in printed
+
+
+def test_with_no_argument_it_reads_standard_input(cli):
+    assert "QUANT 30%, current" in cli("explain", b"LVEF 30%.").out

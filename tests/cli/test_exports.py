@@ -29,7 +29,7 @@ ANSWERS = {
     "two_digit_years.csv": "year first or last",
     "ambiguous_dates.csv": "month first or day first",
     "excel_ids.csv": "scientific notation",
-    "no_header.csv": "header missing",
+    "no_header.csv": "no header",
 }
 
 

@@ -173,12 +173,38 @@ def test_usual_column_names(cli, save, header):
 
 def test_unusual_columns_are_listed_and_can_be_named(cli, save):
     save("notes.csv", "key,kind,dictation\n7,Report,LVEF 35%.\n")
-    assert "--text-column. Its first row's 3 cells may be data" in cli("extract notes.csv").error
+    assert "--text-column. Its 3 columns' names are unusual" in cli("extract notes.csv").error
     save("known.csv", "note_id,kind,dictation\n7,Report,LVEF 35%.\n")
     assert "--text-column. Its columns are: note_id, kind, dictation." in cli("extract known.csv").error
     assert "no column 'nope'" in cli("extract notes.csv --text-column dictation --keep nope").error
     assert cli("extract notes.csv --format csv --text-column DICTATION").rows[0]["id"] == "notes.csv:2"
     assert cli("extract notes.csv --format csv --text-column dictation --id-column key").rows[0]["id"] == "7"
+
+
+def test_a_real_header_is_not_called_missing(cli, save):
+    save("notes.csv", "Patient,DOS,Comments\n1,5-Jan-22,TTE EF 30%\n")
+    assert "Its columns are: Patient, DOS, Comments." in cli("cohort notes.csv").error
+    [row] = cli("cohort notes.csv --text-column comments --format csv").rows
+    assert row["latest_date"] == "2022-01-05"
+
+
+def test_a_file_that_is_named_twice_is_read_once(cli, save, tmp_path):
+    save("in/a.txt", "LVEF 35%.")
+    run = cli(f"extract in in/a.txt {tmp_path}/in --format csv")
+    assert len(run.rows) == 1
+    assert "Left out 2 inputs named more than once." in run.err
+
+
+@pytest.mark.parametrize("name", ["b.csv", "b.jsonl", "b.json", "b.ndjson", "b.csv.gz"])
+def test_an_export_of_no_bytes_is_counted(cli, save, name):
+    save("in/a.csv", delimited())
+    save(f"in/{name}", gzip.compress(b"") if name.endswith("gz") else b"")
+    assert "Left out 1 file of 0 bytes." in cli("extract in").err
+
+
+def test_a_text_column_with_nothing_in_it_is_remarked(cli, save):
+    save("notes.csv", "note_id,text\n1,\n2,\n")
+    assert "Every note is empty." in cli("extract notes.csv").err
 
 
 def test_two_text_columns_or_sheets_are_not_chosen_between(cli, save):
@@ -204,7 +230,9 @@ def test_two_text_columns_or_sheets_are_not_chosen_between(cli, save):
 def test_a_missing_header_is_reported_without_quoting_the_row(cli, save, row):
     save("notes.csv", f"{row}\n")
     error = cli("extract notes.csv").error
-    assert "header missing" in error
+    assert (
+        "Is the header missing?" if row[-1] in "%." or row[0].isdigit() else "in case it has no header"
+    ) in error
     assert "Quillfeather" not in error
 
 
@@ -347,6 +375,7 @@ def test_damaged_weights_are_named(cli, save):
         ("pyarrow", "clean.parquet", "parquet"),
         ("pyarrow", "clean.csv -o out.parquet", "parquet"),
         ("openpyxl", "clean.xlsx", "xlsx"),
+        ("openpyxl", "clean.csv -o out.xlsx", "xlsx"),
     ],
 )
 def test_a_missing_extra_gives_its_install_command(cli, save, monkeypatch, module, arguments, extra):

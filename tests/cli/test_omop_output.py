@@ -139,7 +139,7 @@ def test_no_findings_is_an_empty_table(load, table):
             "patient_id,date,text\nZ12,2024-03-05,LVEF 35%.",
             "line 2: OMOP's person_id is an integer",
         ),
-        ("timeline", "MRN,date,text\n12,2024-03-05,LVEF 35%.", "a record number is not OMOP's person_id"),
+        ("timeline", "MRN,date,text\n12,2024-03-05,LVEF 35%.", "an MRN is not OMOP's person_id"),
     ],
 )
 def test_ids_that_the_tables_cannot_take(cli, save, command, table, cause):

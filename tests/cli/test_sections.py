@@ -55,3 +55,40 @@ def test_an_addendum_is_read_last_wherever_its_column_stands(cli, save):
 def test_a_section_never_hides_the_text(cli, save, header):
     save("in.csv", f"note_id,{header}\n1,LVEF 25%,Abnormal\n")
     assert "no text column found" in cli("extract in.csv").error
+
+
+@pytest.mark.parametrize("name", ["in.csv", "in.jsonl"])
+@pytest.mark.parametrize(
+    "columns",
+    [
+        ("note_text", "note_text2", "note_text3"),
+        ("NOTE_TEXT_1", "NOTE_TEXT_2", "NOTE_TEXT_10"),
+        ("Report Part 1", "Report Part 2", "Report Part 3"),
+        ("text", "text_cont", "text_cont2"),
+    ],
+)
+def test_a_text_goes_on_in_numbered_columns(cli, save, name, columns):
+    full = "Seen. " * 50
+    pieces = [(f"{full}LVEF 3", "5%.", "NULL"), ("Progress", "EF 30%", "Plan"), ("", "", "EF 20%")]
+    rows = [dict(zip(("note_id", *columns[::-1]), (1, *own[::-1]), strict=True)) for own in pieces]
+    save(name, rows if name.endswith("jsonl") else [list(rows[0]), *(list(row.values()) for row in rows)])
+    run = cli(f"extract {name} --format jsonl --keep text")
+    assert texts(run) == [f"{full}LVEF 35%.", "Progress\nEF 30%\nPlan", "EF 20%"]
+    assert "Did not read" not in run.err
+
+
+def test_numbered_sections_are_read_and_a_part_number_is_no_text(cli, save):
+    save("in.csv", "note_id,text,impression_1,impression_2\n1,Echo,Dilated.,LVEF 25%.\n")
+    assert [row["low"] for row in cli("extract in.csv --format csv").rows] == ["25"]
+    save("in.csv", "note_id,text_part,text\n1,1,LVEF 3\n1,2,5%.\n")
+    assert [row["low"] for row in cli("extract in.csv --format csv").rows] == ["35"]
+
+
+@pytest.mark.parametrize("other", ["echo_text", "Comments", "summary"])
+def test_another_column_that_may_have_text_is_named(cli, save, other):
+    save("in.csv", f"note_id,note_text,{other}\n1,Progress,LVEF 25%\n")
+    assert f'--text-column "note_text,{other}"' in cli("extract in.csv").err
+    assert (
+        cli(f"extract in.csv --text-column note_text,{other}").err == "1 note read, 1 with an EF, 0 failed.\n"
+    )
+    assert other not in cli("extract in.csv --text-column note_text").err

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pyarrow.parquet as pq
+import pytest
 
 from spacy_lvef.study.charts import read_records, score
 
@@ -85,6 +86,24 @@ def test_as_of_knows_nothing_of_later_notes(cli, save):
         "008,0,,",
     ]
     assert len(cli("timeline notes.csv --date-order mdy --format csv --as-of 2020-09-20").rows) == 2
+
+
+@pytest.mark.parametrize("command", ["cohort", "timeline", "timeline --format fhir", "timeline -o a.html"])
+def test_as_of_counts_what_it_leaves_out(cli, save, command):
+    save("notes.csv", [*NOTES, ["e", "007", "", "LVEF 20%."]])
+    told = cli(f"{command} notes.csv --date-order mdy --as-of 2020-09-19 --workers 2").err
+    assert "Left out 3 notes written after the as-of date." in told
+    assert "Left out 1 note with no date" in told
+
+
+def test_as_of_is_written_as_any_date_is(cli, save):
+    save("notes.csv", [*NOTES, ["e", "007", "", "LVEF 20%."]])
+    for day in ("9/19/2020", "19-Sep-2020", "3/2/2020 --date-order mdy"):
+        rows = cli(f"cohort notes.csv --format csv --as-of {day}").rows
+        assert cells(rows, "notes", "notes_later", "notes_undated") == ["1,2,1", "0,1,0"]
+    assert "--as-of: the date could be month first" in cli("cohort notes.csv --as-of 3/2/2020").error
+    assert "--as-of: the date is not a whole date" in cli("cohort notes.csv --as-of 2020-02-30").error
+    assert "--as-of is a day, such as" in cli("cohort notes.csv --as-of 2020").error
 
 
 def test_the_study_closest_to_each_index_date(cli, save):

@@ -14,6 +14,8 @@ from spacy_lvef.errors import LvefError
 from spacy_lvef.io import pandas as lvef_pandas
 from spacy_lvef.io import spark as lvef_spark
 
+pytestmark = pytest.mark.filterwarnings("ignore:Found no note")
+
 NOTES = pd.read_csv(Path(__file__).parents[2] / "assets/examples/charts.csv").sample(frac=1, random_state=0)
 INDEX = pd.DataFrame(
     [
@@ -121,7 +123,9 @@ def test_a_bad_row_is_named(call, cells, cause):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ({"as_of": "03/04/2021"}, "as_of is a date"),
+        ({"as_of": "03/04/2021"}, 'as_of: the date could be .* date_order="mdy"'),
+        ({"as_of": 2021}, "as_of is a day"),
+        ({"keep": "arm"}, "Give that with index="),
         ({"window": (-1, 1)}, "Give those with index="),
         ({"index": INDEX, "window": (7, -180)}, "window is the first and the last"),
         ({"index": INDEX[["index_date"]]}, "an index needs one column"),
@@ -160,3 +164,31 @@ def test_an_index_is_matched_by_its_own_kind_of_id_and_sections_are_read(call):
     )
     index = pd.DataFrame({"MRN": [1], "index_date": ["2021-01-02"]})
     assert [row["closest_value"] for row in call("cohort", notes, index=index)] == ["60%"]
+
+
+@pytest.mark.filterwarnings("ignore:Left out")
+def test_what_is_left_out_or_unmatched_shows_in_the_rows(call):
+    rows = [
+        (1, "7", "2021-01-01", "LVEF 3", "5%."),
+        (2, "7", None, "EF 55%", ""),
+        (3, "7", "2023-01-01", "", ""),
+    ]
+    notes = pd.DataFrame([*rows, rows[1], rows[0]], columns=["id", "patient_id", "date", "text", "text2"])
+    index = pd.DataFrame({"patient_id": ["7", "7", "07"], "date": "2021-01-02", "case": [1, 2, 3]})
+    names = ("case", "notes", "notes_later", "notes_undated", "closest_value")
+    found = call("cohort", notes, index=index, keep="case", as_of="6/15/2022")
+    assert sorted(tuple(map(row.get, names)) for row in found) == [
+        ("1", 1, 1, 1, "35%"),
+        ("2", 1, 1, 1, "35%"),
+        ("3", 0, 0, 0, None),
+    ]
+
+
+def test_pandas_counts_and_warns():
+    notes = pd.DataFrame({"patient_id": "7", "date": ["2021-01-01", None], "text": "EF 35%", "comments": ""})
+    index = pd.DataFrame({"patient_id": ["7", "07"], "date": "2021-01-02"})
+    with pytest.warns(UserWarning) as told:
+        found = lvef_pandas.cohort(notes, index=index, as_of="2022-01-01")
+    starts = ["Did not read comments", "Left out 1 note with no date", "Found no note for 1 patient"]
+    assert [str(one.message)[: len(start)] for one, start in zip(told, starts, strict=True)] == starts
+    assert (found.attrs["undated"], found.attrs["index_without_notes"]) == (1, 1)

@@ -11,7 +11,8 @@ from ...clinical.summary import Criteria
 from ...errors import LvefError
 from ...patients.cohort import DayRange
 from ..charts import Batch, Charts
-from ..index_dates import IndexColumns, index_dates_of
+from ..dates import last_day
+from ..index_dates import IndexColumns, IndexRow, index_of
 from ..layout import Layout
 from ..notes import Notes, gather, in_batches
 from ..patient_rows import Cohort
@@ -20,23 +21,31 @@ from .tables import FRAME, in_keywords
 INDEX = "The index"
 
 
-def last_day(as_of: date | str | None) -> date | None:
+def as_of_day(as_of: date | str | None, order: DateOrder | None) -> date | None:
     try:
-        day = date.fromisoformat(as_of) if isinstance(as_of, str) else as_of
-        return None if day is None else date(day.year, day.month, day.day)
-    except (AttributeError, TypeError, ValueError):
-        raise LvefError('as_of is a date, such as "2024-03-31".') from None
+        return last_day(as_of, order, "as_of")
+    except LvefError as error:
+        raise in_keywords(str(error)) from None
 
 
-def cohort_asked(criteria: Criteria, has_index: bool, window: Sequence[int] | None) -> Cohort:
+def cohort_asked(
+    criteria: Criteria,
+    has_index: bool,
+    window: Sequence[int] | None,
+    keep: str | Sequence[str],
+    is_as_of: bool,
+) -> Cohort:
     """The caller fills in the index dates."""
+    keep = (keep,) if isinstance(keep, str) else tuple(keep)
+    if keep and not has_index:
+        raise LvefError("keep names columns of the index. Give that with index=.")
     if not (0 <= criteria.least_rise <= 100 and criteria.least_interval >= 0):
         raise LvefError("least_rise is from 0 to 100 points, and least_interval is 0 days or more.")
     match DayRange() if window is None else window:
         case _ if window is not None and not has_index:
             raise LvefError("window counts days from each patient's own date. Give those with index=.")
         case (int(first), int(last)) if first <= last:
-            return Cohort(criteria, {} if has_index else None, DayRange(first, last))
+            return Cohort(criteria, {} if has_index else None, DayRange(first, last), keep, is_as_of)
     raise LvefError("window is the first and the last day from the index date, as in window=(-180, 7).")
 
 
@@ -57,12 +66,15 @@ def read_notes(charts: Charts, extractor: Extractor, notes: Notes) -> Batch:
     return batch
 
 
-def index_layout(names: Sequence[Any], patient_column: str | None) -> Layout:
-    return IndexColumns(patient=patient_column).find([str(name) for name in names], INDEX)
+def index_layout(names: Sequence[Any], patient_column: str | None, keep: tuple[str, ...]) -> Layout:
+    return IndexColumns(patient=patient_column, keep=keep).find([str(name) for name in names], INDEX)
 
 
-def index_dates(rows: Notes, order: DateOrder | None) -> dict[str, list[date]]:
+def index_rows(rows: Notes, order: DateOrder | None) -> dict[str, list[IndexRow]]:
     try:
-        return index_dates_of([rows], order)
+        index = index_of([rows], order)
     except LvefError as error:
         raise in_keywords(str(error)) from None
+    if index.failures:
+        raise in_keywords(f"{index.failures[0]}.")
+    return index.rows

@@ -1,10 +1,10 @@
 """Patients' charts in Spark. Notes are read where they lie, and only what they say of the LVEF is shuffled.
 
-A share is what one batch of rows has for one patient: a count of notes and their entries, or an index date.
+A share is what one batch of rows has for one patient: what their notes tell, or their rows of the index.
 """
 
+import pickle
 from collections.abc import Callable, Iterable, Iterator
-from datetime import date
 from functools import partial
 from itertools import groupby, islice
 from operator import itemgetter
@@ -16,15 +16,16 @@ from ...patients.chart import Chart
 from ..cells import as_text
 from ..charts import Charts
 from ..extras import require
+from ..index_dates import IndexRow
 from ..layout import Layout
 from ..notes import Notes
 from ..rows import Row, Schema
 from ..writers.sheets import arrow_columns
-from .charts import INDEX, index_dates, notes_of, read_notes
+from .charts import INDEX, index_rows, notes_of, read_notes
 from .tables import FRAME, arrow_cells, spark_schema
 
-RowsOf = Callable[[Chart, list[date]], list[Row]]  # from a chart and the patient's index dates
-_SHARES = "patient string, notes long, entries binary, index_date date"
+RowsOf = Callable[[Chart, list[IndexRow]], list[Row]]  # from a chart and the patient's rows of the index
+_SHARES = "patient string, notes binary, index_rows binary"  # each pickled
 
 
 def shares_of_notes(frame: Any, layout: Layout, charts: Charts, load: Callable[[], Extractor]) -> Any:
@@ -59,21 +60,19 @@ def _read_notes(
     layout: Layout, charts: Charts, load: Callable[[], Extractor], batches: Iterable[Any]
 ) -> Iterator[Any]:
     for batch in batches:
-        counts, entries, _ = read_notes(charts, load(), _rows(layout, batch, FRAME))
-        pickles = dict(entries)
-        yield _as_shares([(patient, count, pickles.get(patient), None) for patient, count in counts.items()])
+        shares = read_notes(charts, load(), _rows(layout, batch, FRAME)).shares
+        yield _as_shares([(patient, share, None) for patient, share in shares.items()])
 
 
 def _read_index(layout: Layout, order: DateOrder | None, batches: Iterable[Any]) -> Iterator[Any]:
     for batch in batches:
-        dates = index_dates(_rows(layout, batch, INDEX), order)
-        yield _as_shares([(patient, 0, None, day) for patient, days in dates.items() for day in days])
+        rows = index_rows(_rows(layout, batch, INDEX), order)
+        yield _as_shares([(patient, None, pickle.dumps(own)) for patient, own in rows.items()])
 
 
 def _as_shares(rows: list[Row]) -> Any:
     arrow = require("pyarrow", "spark")
-    types = {"patient": arrow.string(), "notes": arrow.int64(), "entries": arrow.binary()}
-    schema = arrow.schema(types | {"index_date": arrow.date32()})
+    schema = arrow.schema({"patient": arrow.string(), "notes": arrow.binary(), "index_rows": arrow.binary()})
     return arrow.record_batch([[row[at] for row in rows] for at in range(len(schema))], schema=schema)
 
 
@@ -81,9 +80,9 @@ def _answer(charts: Charts, rows_of: RowsOf, schema: Schema, batches: Iterable[A
     def patients_rows() -> Iterator[Row]:
         shares = (row for batch in batches for row in zip(*batch.to_pydict().values(), strict=True))
         for patient, own in groupby(shares, itemgetter(0)):
-            _, counts, pickles, days = zip(*own, strict=True)
-            chart = charts.chart(patient, sum(counts), filter(None, pickles))
-            yield from rows_of(chart, sorted(set(filter(None, days))))
+            _, notes, index = zip(*own, strict=True)
+            distinct = {row: None for share in index if share for row in pickle.loads(share)}
+            yield from rows_of(charts.chart(patient, filter(None, notes)), list(distinct))
 
     arrow, rows = require("pyarrow", "spark"), patients_rows()
     while some := list(islice(rows, BATCH_NOTES)):

@@ -1,5 +1,6 @@
 """What the pandas and Spark calls share."""
 
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -34,7 +35,10 @@ def frame_layout(
     named = (text_column, id_column, patient_column, date_column)
     index_name = index.name(index.patient) if index else None
     columns = Columns(*named, tuple(keep), patient_and_date, "{}_column=", patient_as_in=index_name)
-    return columns.find([str(name) for name in names], FRAME)
+    layout = columns.find([str(name) for name in names], FRAME)
+    if remark := layout.unread_remark("text_column="):
+        warnings.warn(remark, stacklevel=3)
+    return layout
 
 
 def frame_rows(

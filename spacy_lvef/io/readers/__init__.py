@@ -15,6 +15,7 @@ from .formats import EXTENSIONS, FORMATS, extension, format_of
 from .source import STANDARD_INPUT, ReadOptions, Table, open_source
 
 _URL = re.compile(r"[A-Za-z][\w+]+://")  # one letter would be a drive on Windows
+_NAMED_AGAIN, _EMPTY = ("input", "named more than once"), ("file", "of 0 bytes")
 # Hidden files, Excel's lock files, and the bookkeeping of Spark, Delta and Databricks.
 _NOT_NOTES = (
     ".",
@@ -30,19 +31,31 @@ _NOT_NOTES = (
 
 
 class Inputs:
-    """What the user named, and the files in the folders. `passed_over` counts the rest by extension."""
+    """What the user named, and the files in the folders. It keeps count of what it does not read."""
 
     def __init__(self, named: Sequence[str], options: ReadOptions) -> None:
         self.named, self.options = [name if _URL.match(name) else Path(name) for name in named], options
         self.urls = [name for name in self.named if isinstance(name, str)]
-        self.passed_over: Counter[str] = Counter()
+        self.passed_over: Counter[str] = Counter()  # files, by extension
+        self.left_out: Counter[tuple[str, str]] = Counter()
+        self.remarks: dict[str, None] = {}  # each once, in order
         if bool(self.urls) != bool(options.query):
             raise LvefError(
                 "a database is read with its URL as the input, and a SELECT statement as --query."
             )
 
     def _each(self) -> Iterator[Path | str]:
-        self.passed_over = Counter()
+        """A file that is named twice, or named and also in a named folder, comes once."""
+        self.passed_over, self.left_out, seen = Counter(), Counter(), set()
+        for file in self._as_named():
+            if len(self.named) > 1:
+                if (whole := os.path.abspath(file)) in seen:
+                    self.left_out[_NAMED_AGAIN] += 1
+                    continue
+                seen.add(whole)
+            yield file
+
+    def _as_named(self) -> Iterator[Path | str]:
         for name in self.named:
             if isinstance(name, str) or name == STANDARD_INPUT or not name.is_dir():
                 yield name
@@ -113,12 +126,21 @@ class Inputs:
                     self.options,
                 )
                 yield from ((chunk, table, done) for chunk in database.read(file, table))
+                self._note_unread(table)
                 continue
             with open_source(file, self.options) as source:
                 source.shared = shared
-                for chunk in format_of(file, source).read(source):
+                kind = format_of(file, source)
+                if not source.head and kind is not FORMATS["text"]:  # as a failed export leaves it
+                    self.left_out[_EMPTY] += 1
+                for chunk in kind.read(source):
                     yield chunk, source, done + source.position()
+                self._note_unread(source)
             done += _size(file)
+
+    def _note_unread(self, table: Table) -> None:
+        if table.layout and (remark := table.layout.unread_remark("--text-column ")):
+            self.remarks[remark] = None
 
     def _text_files(self, notes: list[tuple[str, str]]) -> Chunk:
         ids, texts = map(list, zip(*notes, strict=True))

@@ -74,7 +74,7 @@ def first_header(top: list[str], columns: Columns) -> tuple[int, str, list[str]]
         return None
     rows.sort(key=lambda row: (row[0], -len(row[2])))
     header = rows[find_header([cells for _, _, cells in rows], columns)]
-    if columns.matches("text", header[2]):
+    if columns.heads(header[2]):
         return header
     # Only for the error's list of columns. Lines further down may be the inside of a note.
     return next((row for row in rows if width(row[2]) > 1), rows[0])
@@ -85,7 +85,7 @@ def _are_rows(lines: list[str], delimiter: str, layout: Layout) -> bool:
     size, is_prose = len(layout.names), delimiter in ",;"
     if size < 2 + is_prose or lines[-1].count(delimiter) != size - 1:
         return False
-    key = int(layout.text == 0) if layout.id is None else layout.id
+    key = int(layout.main == 0) if layout.id is None else layout.id
     rows = [line.split(delimiter) for line in lines if not line.isspace()]
     return (
         all(len(row) == size for row in rows)
@@ -175,7 +175,7 @@ def _rows(
         if fault and fault != TOO_LONG and delimiter in "\t|" and len(taken) == 1:
             # Databases write tab- and bar-separated files with no quoting at all.
             cells = taken[0].rstrip("\r\n").split(delimiter)
-            fault = "" if len(cells) == size and cells[layout.text].count('"') > 1 else fault
+            fault = "" if len(cells) == size and cells[layout.main].count('"') > 1 else fault
         if not fault and len(taken) > 1 and _are_rows(taken, delimiter, layout):
             fault = (
                 "this could be one note in quotes, or several rows with stray quotes."
@@ -195,7 +195,7 @@ def _rows(
             if not width(cells):
                 continue
             # Empty cells may be left off or added at the end, but a note that ends the row may be cut.
-            if len(cells) <= layout.text + 1 or width(cells[size:]):
+            if len(cells) <= layout.main + 1 or width(cells[size:]):
                 fault = (
                     f"the header has {size} cells and this row has {len(cells)}."
                     f" A note with {delimiter!r} or a line break in it must be in quotes"

@@ -132,7 +132,7 @@ def fields_of(found: Iterable[tuple[int, Any]], file: str) -> list[str]:
 def notes_of(
     found: Iterable[tuple[int, Any]], layout: Layout, columns: Columns, file: str, unit: str = "line"
 ) -> Notes:
-    key = layout.names[layout.text]
+    key = layout.names[layout.main]
     records, numbers, bad = [], [], []
     for number, record in found:
         if isinstance(record, dict) and (
@@ -158,10 +158,10 @@ def _gather(
     layout = first
     # Many writers leave out a field that is null, so one such as ISERROR may first show late.
     if late := set().union(*map(dict.keys, records)).difference(first.names):
-        layout = replace(columns, text=first.names[first.text], id=first.name(first.id) or None).find(
+        layout = replace(columns, text=first.name(first.text) or None, id=first.name(first.id) or None).find(
             [*first.names, *sorted(late)], file
         )
-        layout = replace(layout, sections=columns.sections(layout.names, file, layout.text))
+        layout = replace(layout, sections=columns.sections(layout.names, file, layout.main), unread=())
         if layout.is_split and not first.is_split:
             raise LvefError(
                 f"{file}: only later records have a line or version. Give every record that field."

@@ -23,7 +23,7 @@ def find_header(rows: Sequence[Sequence[str]], columns: Columns) -> int:
     best, best_rank, widest = max(range(len(rows)), key=lambda i: width(rows[i])), (False, 0), 0
     for index, cells in enumerate(rows):
         short = [cell if len(cell) < 200 else "" for cell in cells]
-        if columns.matches("text", short):
+        if columns.heads(short):
             rank = bool(columns.matches("id", short)), width(cells)
             # A title is narrower than the header. A data row that happens to say "Report" is not wider.
             if rank > best_rank and (rank[0] or rank[1] > widest or widest <= 1):
@@ -42,7 +42,7 @@ def table_chunks(
     """Batch numbered rows, leaving out blank ones and the header where joined exports repeat it."""
 
     def is_note(cells: Sequence[Any]) -> bool:
-        if cells[layout.text] == layout.names[layout.text]:
+        if cells[layout.main] == layout.names[layout.main]:
             return tuple(as_text(cell).strip("\ufeff ") for cell in cells) != layout.names
         return any(as_text(cell).strip() for cell in cells)
 
@@ -51,7 +51,7 @@ def table_chunks(
             row, BadRow
         ):  # one that is too long ends its batch, to be reported before its end is sought
             return BATCH_CHARACTERS if row.message.endswith(TOO_LONG) else 0
-        return len(row[1][layout.text])
+        return len(row[1][layout.main])
 
     def notes_of(batch: list[Any]) -> Notes:
         good = [row for row in batch if not isinstance(row, BadRow)]

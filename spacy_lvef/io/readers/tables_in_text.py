@@ -27,7 +27,7 @@ def is_delimited(start: str, columns: Columns) -> bool:
     top = [line for line in start.split("\n", 5)[:5] if len(line) < 2000 and _DELIMITER.search(line)]
     # Nearly every such file is a note, so a quick look comes first.
     words = [cell for line in top for cell in _DELIMITER.split(line) if len(cell) < 70]
-    if not (columns.matches("text", words) or columns.matches("id", words)):
+    if not (columns.heads(words) or columns.matches("id", words)):
         return False
     found = first_header(top, columns)
     return found is not None and _names_notes(found[2], columns)
@@ -56,7 +56,7 @@ def refuse_other_tables(start: str, name: str, columns: Columns) -> None:
 
 
 def _names_notes(cells: list[str], columns: Columns) -> bool:
-    text, note, patient = (bool(columns.matches(role, cells)) for role in ("text", "id", "patient"))
+    text, note, patient = (bool(columns.matches(role, cells)) for role in (columns.main, "id", "patient"))
     is_enough = (text and (note or patient or bool(columns.text))) or (note and patient)
     return is_enough and width(cells) > 1 and are_names(cells)
 

@@ -18,7 +18,7 @@ from .source import Source
 from .table import TITLE_ROWS, find_header, layout_of, table_chunks, width
 
 _ESCAPE = re.compile("_x(00[01][0-9A-Fa-f])_")  # how the format stores a carriage return or other control
-_FULL_CELL = 32_767  # writers cut longer text without a word
+FULL_CELL = 32_767  # writers cut longer text without a word
 
 
 def read(source: Source) -> Iterator[Chunk]:
@@ -56,7 +56,7 @@ def _sheet_of_notes(workbook: Any, source: Source) -> tuple[Any, int, list[str]]
         if any(map(width, top)):
             index = find_header(top, columns)
             tables.append((sheet, index + 1, top[index]))
-    with_text = [table for table in tables if columns.matches("text", table[2])]
+    with_text = [table for table in tables if columns.heads(table[2])]
     # A cover sheet headed "Notes" or "Report" is no rival to a table.
     with_text = [table for table in with_text if width(table[2]) > 1] or with_text
     if len(with_text) > 1:
@@ -67,13 +67,13 @@ def _sheet_of_notes(workbook: Any, source: Source) -> tuple[Any, int, list[str]]
 
 def _rows(sheet: Any, first: int, layout: Layout, place: str) -> Iterator[tuple[int, list[Any]] | BadRow]:
     for number, row in enumerate(sheet.iter_rows(min_row=first, max_col=len(layout.names)), first):
-        if row[layout.text].data_type == "e":
+        if row[layout.main].data_type == "e":
             yield BadRow(number, f"{place}{number}: the note's cell holds an Excel error")
             continue
         cells = [_shown(cell) for cell in row]
-        if len(cells[layout.text]) > _FULL_CELL // 8 and _is_full(cells[layout.text], row[layout.text].value):
+        if len(cells[layout.main]) > FULL_CELL // 8 and _is_full(cells[layout.main], row[layout.main].value):
             fault = (
-                f"the note was cut at Excel's limit of {_FULL_CELL:,} characters. Export it as CSV or Parquet"
+                f"the note was cut at Excel's limit of {FULL_CELL:,} characters. Export it as CSV or Parquet"
             )
             yield BadRow(number, f"{place}{number}: {fault}")
         else:
@@ -82,7 +82,7 @@ def _rows(sheet: Any, first: int, layout: Layout, place: str) -> Iterator[tuple[
 
 def _is_full(shown: str, stored: str) -> bool:
     """Writers count characters, UTF-16 units, or characters once escaped."""
-    return _FULL_CELL in (len(shown), len(stored), len(shown.encode("utf-16-le", "replace")) // 2)
+    return FULL_CELL in (len(shown), len(stored), len(shown.encode("utf-16-le", "replace")) // 2)
 
 
 def _shown(cell: Any) -> str:

@@ -71,7 +71,7 @@ class FhirWriter:
         def batches() -> Iterator[Batch]:
             for part in parts:
                 stream.write(part.lines)
-                record_numbers.update(part.batch.notes if part.patients_are_mrns else ())
+                record_numbers.update(part.batch.shares if part.patients_are_mrns else ())
                 yield part.batch
 
         for chart in self.charts.gather(batches()):

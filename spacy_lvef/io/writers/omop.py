@@ -121,7 +121,7 @@ class MeasurementWriter:
 
     def render(self, notes: Notes, results: Sequence[Result]) -> Batch:
         if notes.patients_are_mrns:  # as a person_id, it could point at another patient
-            raise LvefError("a record number is not OMOP's person_id. Name that with --patient-column.")
+            raise LvefError("an MRN is not OMOP's person_id. Name that with --patient-column.")
         results = list(results)
         for index, cell in enumerate(notes.patients or ()):
             if results[index].quotes and not is_missing(cell) and not _INTEGER.fullmatch(as_identifier(cell)):
