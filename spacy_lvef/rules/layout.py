@@ -12,6 +12,7 @@ from .rule import Rule
 
 _NEVER_CLOSED = (Reach.COLUMN, Reach.ROW, Reach.PARENT, Reach.TITLE)
 _CONTEXT = 400  # characters on each side that `unless` reads at most
+_DEFINITION = 40  # characters
 _CACHED = 4096
 
 
@@ -28,6 +29,7 @@ class Layout:
         }
         self._by_box = [rule for rule in rules if rule.box]
         self._by_note = [rule for rule in rules for _ in rule.anywhere]
+        self._defining = [rule for rule in rules if rule.defines]
         self._anywhere = Openings([phrase + WORD_END for rule in rules for phrase in rule.anywhere])
         self.named_by = lru_cache(_CACHED)(self._named_by)
         for rule in rules:
@@ -67,16 +69,26 @@ class Layout:
     def find_owners(self, passages: Passages) -> dict[int, Rule]:
         """The unqualified mentions that the structure gives to another chamber or organ."""
         owners = {}
-        last_note, of_note = -1, []
+        last_note, of_note, defined = -1, [], self._definitions(passages)
         for item in passages.items.places("[ANY_EF ANY_FUNCTION]").tolist():
             if (note := passages.where(item)[0]) != last_note:
                 named = {number for _, number in self._anywhere.find(passages.texts[note])}
                 last_note, of_note = note, [self._by_note[number] for number in sorted(named)]
+                of_note += defined.get(note, ())
             found = [rule for rule in self.rules_at(passages, item) if rule.kind]
             found += [rule for rule in of_note if _fits(rule, passages, item, passages.place(item).block)]
             if found and not passages.grammar.mask("LEFT_SIDE")[passages.grammar.symbol(found[0].kind)]:
                 owners[item] = found[0]
         return owners
+
+    def _definitions(self, passages: Passages) -> dict[int, set[Rule]]:
+        """By note, the rules whose kind of name it spells out before the letters in brackets."""
+        found: dict[int, set[Rule]] = {}
+        for match in passages.grammar["IN_BRACKETS"].finditer(passages.items.string):
+            note, start, end = passages.where(match.start() + 1)
+            text = passages.texts[note][max(start - _DEFINITION, 0) : end + 1].lower()
+            found.setdefault(note, set()).update(r for r in self._defining if r.defines_regex.search(text))
+        return found
 
 
 @lru_cache(maxsize=8)

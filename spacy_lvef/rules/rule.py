@@ -41,6 +41,7 @@ class Rule:
     pattern: str = ""
     after: str = ""
     checks: str = ""
+    figures: tuple[int, ...] = ()
     words_before: tuple[str, ...] = ()
     words_after: tuple[str, ...] = ()
     # ... or by the note's structure
@@ -48,6 +49,7 @@ class Rule:
     within: tuple[str, ...] = ()
     box: str = ""
     anywhere: tuple[str, ...] = ()
+    defines: str = ""
     on: str = ""
     unless: str = ""
     # ... or, for a value's study, by a regular expression over the text
@@ -102,6 +104,10 @@ class Rule:
     @cached_property
     def heading_regex(self) -> re.Pattern[str]:
         return self._regex(self.heading)
+
+    @cached_property
+    def defines_regex(self) -> re.Pattern[str]:
+        return self._regex(self.defines)
 
     @cached_property
     def unless_regex(self) -> re.Pattern[str]:

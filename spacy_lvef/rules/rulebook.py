@@ -55,7 +55,14 @@ class Rulebook:
 
     def without(self, name: str) -> "Rulebook":
         """With one rule switched off."""
-        off = {"pattern": "NEVER", "heading": "", "box": "", "anywhere": (), "wording": "never_written"}
+        off = {
+            "pattern": "NEVER",
+            "heading": "",
+            "box": "",
+            "anywhere": (),
+            "defines": "",
+            "wording": "never_written",
+        }
         rules: list[Any] = [replace(rule, **off) if rule.name == name else rule for rule in self.rules]  # type: ignore[arg-type]
         return replace(self, rules=tuple(rules))
 

@@ -1,4 +1,4 @@
-"""What only the spaces between tokens can tell: which points, dashes and figures are not what they seem."""
+"""What patterns can't see, as spaces and digits: which points, dashes and figures are not what they seem."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +8,7 @@ from ..text.tokens import Indices, Tokens
 from .grammar import Grammar, Symbols
 
 _WIDE_GAP = 5  # spaces
+_LEAST_FALL, _WIDEST_RANGE = 10, 30  # points
 
 
 def mark_by_spacing(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
@@ -59,6 +60,18 @@ def _mark_slashes(slashes: Indices, tokens: Tokens, symbols: Symbols, grammar: G
     symbols[slashes[in_series]] = grammar.symbol("COMMA")
 
 
+def _mark_changes(links: Indices, tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
+    """`60% to 35%` and `20% to 55%` are changes: no range runs downhill, or is that wide."""
+    links = links[grammar.mask("PERCENT")[symbols[links - 1]]]
+    ends = np.array([links - 2, links + 1])
+    is_pair = grammar.mask("TWO_DIGITS")[symbols[ends]].all(0)
+    tens, units = (tokens.buffer[tokens.starts[ends] + i].astype(np.intp) for i in (0, 1))
+    first, second = 10 * tens + units
+    is_change = (first - second >= _LEAST_FALL) | (second - first > _WIDEST_RANGE)
+    is_told = grammar.mask("[FROM BY MOVEMENT]")[symbols[links - 3]]  # the phrases part these
+    symbols[links[is_pair & is_change & ~is_told]] = grammar.symbol("ARROW")
+
+
 def _mark_codes(figures: Indices, tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
     """The figures of `I50.22`, `D10%` and `-18%` are no values, but those of `EF55` are."""
     if not len(figures := figures[tokens.starts[figures] == tokens.ends[figures - 1]]):
@@ -108,6 +121,7 @@ _MARKS = (
     ("COLON", _mark_times),
     ("DASH", _mark_dashes),
     ("MORE", _mark_arrows),
+    ("TO", _mark_changes),
     ("SLASH", _mark_slashes),
     ("PERCENT", _mark_unit_columns),
     ("ATRIUM", _mark_side_headings),

@@ -17,7 +17,7 @@ _RULING = re.compile(r"[-=_+|│─:~*\s]+")
 _NAMING = "(?i:d\\b|c\\b|ch|st|nd|rd|th|day|wk|week|mo|yr|year|min|mcg|" + "|".join(MONTHS) + ")"
 _FIGURE = re.compile(
     rf"[-+(<>≤≥~= ]*\.?\d(?!\d{{3}}|\d?[/.-]\d\d?[/.-]\d|\d?/\d|\d?[ -]?(?:{_NAMING})[^%]*$)"
-    r"|.*(?:: *\S|\d ?%)"
+    r"|.*(?:: *\S|\d ?%|[A-Za-z] \d\d?\.\d\d?(?: ?[cm]m)?$)"
 )
 _LONGEST_SUBHEADING = 45
 

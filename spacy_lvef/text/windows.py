@@ -13,14 +13,17 @@ from .plain import has_markup
 from .search import Finder
 from .tables import GAP, LONGEST_ROW
 
-_ALONE, _HEAD, _NEAR, _STUDY = range(4)
-_STUDY_AFTER_CUE, _PERCENT_AFTER_STUDY = 1400, 110  # characters
+_ALONE, _HEAD, _NEAR, _STUDY, _LABEL = range(5)
+_STUDY_AFTER_CUE, _PERCENT_AFTER_STUDY, _PERCENT_AFTER_LABEL = 1400, 110, 28  # characters
 _NO_LETTER = "[^A-Za-z]"
 _PAIR_DISTANCE = 110  # characters between a head and the word that makes it a cue
 _PAIR_DISTANCE_IN_MARKUP = 1500  # such a note is scanned again as plain text
 # A window grows while percentages or table rows keep coming, and never ends inside a word.
 _REACH = re.compile(r"(?:[^%]{0,160}+%){0,12}(?:[^0-9]{0,22}+[0-9]++){0,24}\S{0,30}+(?:\s++\S{1,30}+){0,4}")
-_ROWS = re.compile(rf"(?:[^\n]{{0,{LONGEST_ROW}}}+\n(?=[^\n]{{0,{LONGEST_ROW}}}?(?:{GAP.pattern})))+[^\n]*")
+_TO_A_GAP = rf"[^\n]{{0,{LONGEST_ROW}}}?(?:{GAP.pattern})"
+_ROWS = re.compile(
+    rf"(?:[^\n]{{0,{LONGEST_ROW}}}+\n(?={_TO_A_GAP}))+[^\n]*|{_TO_A_GAP}[^\n]{{0,{LONGEST_ROW}}}+(?![^\n])"
+)
 _LONGEST = 100_000  # characters in a window, which bounds memory
 _BREAKS = ("\n\n", "\n\r\n", ".\n", ".\r", ". ", "\n", "; ", ", ", "% ", " ")
 _REACH_BACK = 60
@@ -38,6 +41,7 @@ class Cues:
     """`words` are cues alone; `heads` are cues close to one of `near`. With neither, all text is read.
 
     `studies` are cues after one of those and before a percent sign: a later echo may give a bare figure.
+    `labels` are cues just before a percent sign, as in `TTE: 55%`.
     A cue is a word, or the start of one if it ends in `*`. Case, and all past 8 letters, is ignored.
     """
 
@@ -47,6 +51,7 @@ class Cues:
     before: int = 170
     after: int = 150
     studies: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
 
     @classmethod
     def from_json(cls, record: Mapping[str, Any]) -> "Cues":
@@ -116,6 +121,8 @@ def _cue_places(text: str, words: list[tuple[int, int]]) -> list[int]:
             reach = place + _STUDY_AFTER_CUE
         elif role == _STUDY and place < reach and "%" in text[place : place + _PERCENT_AFTER_STUDY]:
             places.append(place)
+        elif role == _LABEL and "%" in text[place : place + _PERCENT_AFTER_LABEL]:
+            places.append(place)
     return places
 
 
@@ -124,7 +131,7 @@ def _finder(cues: Cues) -> tuple[Finder, Sequence[int]]:
     """With each pattern's role. A word starts after anything but a letter, or as in "goodLVEF"."""
     listed = [
         ([_NO_LETTER if letter == " " else letter for letter in _letters(cue)], role)
-        for role, group in enumerate((cues.words, cues.heads, cues.near, cues.studies))
+        for role, group in enumerate((cues.words, cues.heads, cues.near, cues.studies, cues.labels))
         for cue in group
     ]
     in_any_case = [(["(?i)" + _NO_LETTER, *steps], role) for steps, role in listed]
