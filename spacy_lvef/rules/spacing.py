@@ -9,6 +9,7 @@ from .grammar import Grammar, Symbols
 
 _WIDE_GAP = 5  # spaces
 _LEAST_FALL, _WIDEST_RANGE = 10, 30  # points
+_MONTHS = 12
 
 
 def mark_by_spacing(tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
@@ -60,16 +61,36 @@ def _mark_slashes(slashes: Indices, tokens: Tokens, symbols: Symbols, grammar: G
     symbols[slashes[in_series]] = grammar.symbol("COMMA")
 
 
+def _mark_listed_figures(slashes: Indices, tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
+    """`EF/FS 64/35` holds no date, since neither figure can be a month."""
+    ends = np.array([slashes - 1, slashes + 1])
+    ends = ends[:, grammar.mask("TWO_DIGITS")[symbols[ends]].all(0)]
+    if not (ends := ends[:, (_two_digits(ends, tokens) > _MONTHS).all(0)]).size:
+        return
+    before = symbols.take(ends[0] - np.arange(1, 8)[:, None], mode="clip")
+    is_name = grammar.mask("[EF LVEF_WORD]")[before]
+    is_apart = np.logical_or.accumulate(grammar.mask("[DIGITS END COMMA]")[before])
+    is_listed = np.logical_or.accumulate(grammar.mask("SLASH")[before])
+    is_listed[:2] = True
+    symbols[ends[:, (is_name & is_listed & ~is_apart).any(0)]] = grammar.symbol("DECIMAL")
+
+
 def _mark_changes(links: Indices, tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
-    """`60% to 35%` and `20% to 55%` are changes: no range runs downhill, or is that wide."""
-    links = links[grammar.mask("PERCENT")[symbols[links - 1]]]
-    ends = np.array([links - 2, links + 1])
+    """`60 to 35%` and `20% to 55%` are changes: no range runs downhill, or is that wide."""
+    has_unit = grammar.mask("PERCENT")[symbols[links - 1]]
+    ends = np.array([links - 1 - has_unit, links + 1])
     is_pair = grammar.mask("TWO_DIGITS")[symbols[ends]].all(0)
-    tens, units = (tokens.buffer[tokens.starts[ends] + i].astype(np.intp) for i in (0, 1))
-    first, second = 10 * tens + units
-    is_change = (first - second >= _LEAST_FALL) | (second - first > _WIDEST_RANGE)
-    is_told = grammar.mask("[FROM BY MOVEMENT]")[symbols[links - 3]]  # the phrases part these
+    if not is_pair.any():
+        return
+    first, second = _two_digits(ends, tokens)
+    is_change = (first - second >= _LEAST_FALL) | (has_unit & (second - first > _WIDEST_RANGE))
+    is_told = grammar.mask("[FROM BY MOVEMENT]")[symbols[ends[0] - 1]]  # the phrases part these
     symbols[links[is_pair & is_change & ~is_told]] = grammar.symbol("ARROW")
+
+
+def _two_digits(figures: Indices, tokens: Tokens) -> Indices:
+    tens, units = (tokens.buffer[tokens.starts[figures] + i].astype(np.intp) - ord("0") for i in (0, 1))
+    return 10 * tens + units
 
 
 def _mark_codes(figures: Indices, tokens: Tokens, symbols: Symbols, grammar: Grammar) -> None:
@@ -121,6 +142,7 @@ _MARKS = (
     ("COLON", _mark_times),
     ("DASH", _mark_dashes),
     ("MORE", _mark_arrows),
+    ("SLASH", _mark_listed_figures),
     ("TO", _mark_changes),
     ("SLASH", _mark_slashes),
     ("PERCENT", _mark_unit_columns),
