@@ -143,3 +143,9 @@ def test_a_migrated_note_has_its_encounters_date(cli, save):
         "migrated": "2019-02-02",
         "in-a-stay": "2024-01-02T10:00:00Z",
     }
+
+
+@pytest.mark.parametrize("kind", ["bundle", "BUNDLE", " Bundle", "documentreference"])
+def test_a_misspelt_type_is_not_passed_over_as_another(cli, save, kind):
+    save("in.jsonl", [{"resourceType": kind}])
+    assert "line 1: its resourceType is not spelt" in cli("extract in.jsonl").error

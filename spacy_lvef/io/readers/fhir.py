@@ -28,6 +28,7 @@ _TYPES = (
     "application/xml",
 )
 _REFERENCE = re.compile(r"(?:^|/)([A-Za-z]+)/([^/]+)(?:/_history/[^/]+)?$")
+_TYPE_NAME = re.compile("[A-Z][a-z][A-Za-z]*")
 _CHARSET = re.compile(r'(?i)charset="?([\w-]+)')
 _FILED_WITHIN = timedelta(days=180)
 _DRAFTS = ("registered", "partial", "preliminary")
@@ -77,6 +78,8 @@ def _read(number: int, resource: dict[str, Any]) -> Iterator[Document | LeftOut]
             or resource.get("effectivePeriod", {}).get("start")
             or resource.get("issued")
         )
+    elif kind is not None and not _TYPE_NAME.fullmatch(kind):
+        raise LvefError("its resourceType is not spelt as FHIR spells one, such as DocumentReference")
     else:
         yield LeftOut("FHIR resource", "of other types")
         return
