@@ -1,11 +1,12 @@
 """How low a value is. Bands are those of AHA/ACC/HFSA 2022."""
 
 from ..rules.meanings import GRADES, INDETERMINATE
-from .records import Measurement
+from .records import Change, Measurement
 
 REDUCED_UP_TO = 40.0
 PRESERVED_FROM = 50.0
 
+_FROM_LOWEST = ("reduced", "mildly_reduced", "preserved")
 _GRADE_BANDS = {
     "hyperdynamic": "preserved",
     "normal": "preserved",
@@ -44,6 +45,17 @@ def band_of(value: Measurement) -> str:
     if low >= PRESERVED_FROM:
         return "preserved"
     return "mildly_reduced" if low > REDUCED_UP_TO and high < PRESERVED_FROM else INDETERMINATE
+
+
+def change_between(earlier: Measurement, later: Measurement) -> Change | None:
+    """None if neither their numbers nor their bands show one."""
+    if earlier.label == later.label == "QUANT":
+        rise = midpoint(later) - midpoint(earlier)
+    elif INDETERMINATE in (bands := (band_of(earlier), band_of(later))):
+        return None
+    else:
+        rise = _FROM_LOWEST.index(bands[1]) - _FROM_LOWEST.index(bands[0])
+    return Change.RISE if rise > 0 else Change.FALL if rise < 0 else None
 
 
 def is_reduced(value: Measurement) -> bool | None:

@@ -5,29 +5,30 @@ was newly measured, or if nothing known matches it. Reports and dated quotes go 
 quote is matched with all that the chart knows.
 """
 
-from bisect import bisect, insort
+from bisect import bisect, bisect_left, insort
 from collections.abc import Sequence
 from operator import attrgetter
 from typing import Any
 
 from .agreement import level
-from .findings import Finding
+from .findings import Finding, Note
 from .matching.compare import fit
 from .ordering import in_order
 from .quotes import Tense
+from .recurrence import Recurrence, recurrence
 from .studies import Study
 
 _NEIGHBOURS = 16  # the studies on each side in time that a finding is compared with, which keeps this linear
 _NEIGHBOURS_OF_SAME_VALUE = 2  # and those before it that have its very value
+_MOST_IN_NOTE = 8  # of a note's last findings, that another is set against
 _WIDTHS = (3, 15, 70, 200)  # days. Dates of about the same width stay as told.
 _when = attrgetter("moment")
 
 
 def find_studies(findings: Sequence[Finding]) -> list[Study]:
     """The studies, oldest first. The order in which the findings come changes nothing."""
-    if len(findings) == 1:  # as in most notes
+    if len(findings) == 1 and not findings[0].quote.clues.is_workup:  # as in most notes
         return [Study.of(findings[0])]
-    chart = _Chart()
     originals: dict[bytes, Finding] = {}
     copies, first_told = [], []
     for finding in sorted(findings, key=_as_told):
@@ -35,10 +36,11 @@ def find_studies(findings: Sequence[Finding]) -> list[Study]:
             copies.append(finding)
         else:
             first_told.append(finding)
+    chart = _Chart(first_told)
     study_of = {id(finding): chart.file(finding) for finding in sorted(first_told, key=_firmness)}
     for copy in copies:
         study_of[id(originals[copy.wording])].findings.append(copy)
-    if len(chart.studies) < 2:
+    if len(chart.studies) < 2 and all(study.periods for study in chart.studies):
         return chart.studies
     return in_order(chart.studies, [(finding, study_of[id(finding)]) for finding in first_told])
 
@@ -59,7 +61,10 @@ def _firmness(finding: Finding) -> tuple[int, ...]:
 class _Chart:
     """The studies found so far, indexed by time and by value."""
 
-    def __init__(self) -> None:
+    def __init__(self, findings: Sequence[Finding]) -> None:
+        self._by_note: dict[Note, list[Finding]] = {}
+        for finding in findings:
+            self._by_note.setdefault(finding.note, []).append(finding)
         self.studies: list[Study] = []
         self._by_level: dict[Any, list[Study]] = {}
 
@@ -77,10 +82,20 @@ class _Chart:
         ):
             if (fits := fit(finding, other, other is newest)) and (best_fit is None or fits >= best_fit):
                 study, best_fit = other, fits
-        if study is None:
+        verdict = Recurrence.NEW if study is None else Recurrence.QUOTE
+        if study and newest and not finding.is_dated and newest.periods and study.moment < newest.moment:
+            in_note = self._by_note[finding.note][-_MOST_IN_NOTE:]
+            verdict = recurrence(finding, in_note, study, self._before(study), newest)
+            newest.has_rival |= verdict is Recurrence.LIKELY_QUOTE
+        if study is None or verdict in (Recurrence.NEW, Recurrence.LIKELY_NEW):
             study = Study.of(finding)
+            study.has_rival = verdict is Recurrence.LIKELY_NEW
             insort(self.studies, study, key=_when)
             insort(same_level, study, key=_when)
         else:
             study.add(finding)
         return study
+
+    def _before(self, study: Study) -> Study | None:
+        at = bisect_left(self.studies, study.moment, key=_when)
+        return self.studies[at - 1] if at else None

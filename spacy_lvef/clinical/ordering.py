@@ -6,13 +6,15 @@ from operator import attrgetter
 
 from ..rules.meanings import Timing
 from ..text.dates import Period
-from .bands import lowness
+from .bands import change_between, lowness
 from .findings import Finding, Note, is_known
 from .quotes import Tense
+from .records import Change
 from .studies import Study
 
 _MOMENT = 1e-7  # of a day: less than a second
 _RECENT = 180  # days
+_ONE_TREATMENT = 550  # days: chemotherapy, and then a year of trastuzumab
 _when = attrgetter("moment")
 
 
@@ -28,10 +30,11 @@ def in_order(studies: list[Study], filed: Sequence[tuple[Finding, Study]]) -> li
         if dated_by.is_dated and study.periods[0].best != dated_by.periods[0].best:
             study.moment = study.periods[0].best
         is_last_told = dated_by is by_note[dated_by.note][-1][0]
-        if not dated_by.periods and is_last_told and (count := bisect(moments, study.moment)):
-            if _is_older(dated_by, placed[count - 1]):
+        if not dated_by.periods and is_last_told:
+            count = bisect(moments, study.moment)
+            if count and _is_older(dated_by, placed[count - 1]):
                 study.moment = moments[count - 1] - _MOMENT
-            else:  # it is taken to be newer, so it has the day on which it was first told
+            elif count or dated_by.quote.clues.is_workup:  # it has the day on which it was first told
                 study.periods = (Period(1, *[dated_by.note.day.toordinal()] * 2),)
     for pairs in reversed(by_note.values()):
         ceiling = float("inf")
@@ -48,14 +51,19 @@ def in_order(studies: list[Study], filed: Sequence[tuple[Finding, Study]]) -> li
 
 def _is_older(undated: Finding, newest: Study) -> bool:
     """Whether a value that matches no study is from before the latest one known when it was told."""
+    value, clues = undated.value, undated.quote.clues
+    age, change = undated.note.moment - newest.moment, change_between(newest.value, value)
+    if clues.is_workup and value.method and newest.dated_by.note != undated.note:
+        # A baseline is quoted for as long as its treatment lasts, and is mostly the higher.
+        return age < (_RECENT if change is Change.FALL else _ONE_TREATMENT)
     if undated.quote.tense == Tense.EARLIER:  # "previous EF 25%"
         return True
-    if undated.quote.clues.timing >= Timing.LATER or newest.dated_by.note == undated.note:
+    if clues.timing >= Timing.LATER or clues.change is change or newest.dated_by.note == undated.note:
         return False
     # A problem list lags. But a lower number there may be all that the chart shows of a fall.
-    if undated.value.label != "QUANT":
-        return undated.value.status == "historical" and newest.value.label == "QUANT"
-    return lowness(undated.value) > lowness(newest.value) and undated.note.moment - newest.moment < _RECENT
+    if value.label != "QUANT":
+        return value.status == "historical" and newest.value.label == "QUANT"
+    return lowness(value) > lowness(newest.value) and age < _RECENT
 
 
 def came_before(study: Study, later: Study) -> bool:

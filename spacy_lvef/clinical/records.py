@@ -64,6 +64,12 @@ class Rank(IntEnum):
     CORRECTION = 5
 
 
+class Change(IntEnum):
+    FALL = -1
+    NONE = 0
+    RISE = 1
+
+
 class Clues(NamedTuple):
     """What the words around a value say of its study, besides the fields of its measurement."""
 
@@ -75,6 +81,11 @@ class Clues(NamedTuple):
     is_report: bool = False  # it stands in the study's own report, and is not quoted from one
     is_background: bool = False  # it is part of the patient's description: "CHF (EF 25%)"
     is_news: bool = False  # "EF is now 25%"
+    change: Change = Change.NONE  # that it is told as the end of: "dropped to 25%", "normalized"
+    is_result: bool = False  # an undated study's, and no part of a diagnosis: "TTE: EF 25%"
+    is_presenting: bool = False  # "echo shows", or found in the illness that the note is about
+    is_workup: bool = False  # a baseline, pre-op or outside study, which may be recent or years old
+    has_recovered: bool = False  # the note says so, with no later value: "EF 30%, since normalized"
     is_in_stay: bool = False  # a named study in the story of a hospital stay
     is_just_done: bool = False  # "bedside echo shows"
     counted_from: tuple[str, ...] = ()  # the dates that lead up to its own: "a year later", "in June"

@@ -24,6 +24,7 @@ class Study:
     findings: list[Finding] = field(default_factory=list)
     levels: set[Any] = field(default_factory=set)  # every number that a dated finding gives for it
     moment: float = 0.0  # its place in time, as `Note.moment`
+    has_rival: bool = False  # an earlier study's value was told after it or as it, and may be new or a quote
 
     @classmethod
     def of(cls, finding: Finding) -> "Study":

@@ -34,12 +34,17 @@ def entry_of(
     whole = None
     for finding in place(result.quotes, note, date_order):
         value, words = show(text, finding.value)
+        clues = finding.quote.clues
         # Two reports may differ only far from their values. A quote is copied with just the words around it.
-        if finding.quote.clues.is_report:
+        if clues.is_report:
             whole = whole or _digest(" ".join(text.split()))
-        around = whole if finding.quote.clues.is_report else words
+        around = whole if clues.is_report else words
         # A bare result is written again word for word, for another study.
-        is_bare = len(text) < _SHORTEST_COPY and not value.date and (whole or value.relative_date)
+        is_bare = (
+            len(text) < _SHORTEST_COPY
+            and not value.date
+            and (whole or value.relative_date or clues.is_result)
+        )
         wording = _digest(
             ascii((around, value.text, value.date, value.relative_date, note.day if is_bare else None))
         )

@@ -53,6 +53,10 @@ def point_of(study: Study, studies: Sequence[Study]) -> Point:
     review = _conflicts(study)
     if is_latest and any(_may_be_later(other, study) for other in studies[:-1]):
         review.append("order_unclear")
+    if is_latest and study.has_rival:
+        review.append("old_value_again")
+    if is_latest and any(finding.quote.clues.has_recovered for finding in study.findings):
+        review.append("said_to_have_recovered")
     return Point(study, dates_of(study), is_latest, _confidence(study, len(review)), tuple(review))
 
 

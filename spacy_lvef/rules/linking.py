@@ -10,7 +10,7 @@ import numpy as np
 from .grammar import Grammar
 from .layout import layout_of
 from .meanings import ROUTES
-from .numbers import parse_number
+from .numbers import is_within
 from .passages import LABEL_CODES, Passages, Ruling
 from .rule import Rule
 from .sieve import Sieve
@@ -152,11 +152,19 @@ class _Linker:
         for check, holds in self.checks["QUAL" if label == "QUAL" else "QUANT"]:
             if check.label == "OTHER_VALUE":
                 # "EF 35% BNP high" is terse, but in "normal EF, 35% stenosis" the number is the stenosis's.
-                if not is_direct and holds(self.string, value) and self._is_sized_for(check, value):
+                if (
+                    not is_direct
+                    and holds(self.string, value)
+                    and is_within(check.figures, self.passages.text_of(value))
+                ):
                     if not self.labels[value]:
                         self._label(value, check.label, check)
                     return False
-            elif label != "OTHER_VALUE" and holds(self.string, value) and self._is_sized_for(check, value):
+            elif (
+                label != "OTHER_VALUE"
+                and holds(self.string, value)
+                and is_within(check.figures, self.passages.text_of(value))
+            ):
                 label, deciding = check.label, check
                 break
         self._label(value, label, deciding)
@@ -164,10 +172,6 @@ class _Linker:
         route = rule.route if first.route == "first" else first.route
         self.routes[value], self.mentions[value] = _ROUTE_CODES[route] + distance, mention
         return True
-
-    def _is_sized_for(self, check: Rule, value: int) -> bool:
-        number = parse_number(self.passages.text_of(value)) if check.figures else None
-        return number is None or check.figures[0] <= (number.high or number.low or 0) <= check.figures[1]
 
     def _label(self, item: int, label: str, rule: Rule) -> None:
         self.labels[item], self.rules[item] = LABEL_CODES[label], rule

@@ -57,3 +57,9 @@ def parse_number(text: str) -> Number | None:
     if comparator is None:
         return Number(low, high)
     return Number(None, high, comparator) if comparator[0] == "<" else Number(low, None, comparator)
+
+
+def is_within(bounds: tuple[int, ...], text: str) -> bool:
+    """Whether a rule's `figures`, if it has any, allow a value. One that is no number is not ruled out."""
+    number = parse_number(text) if bounds else None
+    return number is None or bounds[0] <= (number.high or number.low or 0) <= bounds[1]

@@ -11,6 +11,7 @@ from ..text.tokens import PADDING, Indices
 from .corrections import find_retracted
 from .grammar import Grammar
 from .layout import layout_of
+from .numbers import is_within
 from .passages import Passages
 from .phrases import Items
 from .rule import Rule
@@ -30,7 +31,9 @@ def find_scopes(passages: Passages, values: Indices) -> NDArray[np.bool_]:
     holds = np.zeros((len(numbers), len(items)), bool)
     for rule, (start, end) in _stretches(passages, values):
         if (first := bisect_left(items, start)) < (stop := bisect_left(items, end)):
-            holds[numbers[rule], first:stop] = True
+            holds[numbers[rule], first:stop] = not rule.figures or [
+                is_within(rule.figures, passages.text_of(value)) for value in items[first:stop]
+            ]
     for column, value in enumerate(items):
         for rule in layout.rules_at(passages, value):
             if rule in numbers:

@@ -18,7 +18,7 @@ from .rulebook import Rulebook
 _MARKS = ["relative", "date", "method", "technique", "study", "stop"]
 _CUES = """addendum at_rest background baseline compared_with contrast correction diagnosis_name introduction
 just_done leaves_date moves_on new_subject news not_its_own preliminary read_pending replaced set_apart
-doubted with_stress"""
+doubted with_stress rise fall presenting shows workup former"""
 _CUES_OF_HEADINGS = "conclusion measurements reports_part reports_section stay"
 _AROUND_ENDING = 40  # characters
 _PART = re.compile(r"(?<!\(\?)<([A-Z_]+)>")

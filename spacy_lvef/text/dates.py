@@ -99,6 +99,13 @@ def has_year(text: str) -> bool:
     return all(day[0] != _NO_YEAR for day in _readings_in_order(text, None))
 
 
+@lru_cache(maxsize=4096)
+def month_and_year(text: str) -> Period | None:
+    """The month that a date such as 5/21 names, if it ends in a year."""
+    days = _readings_in_order(text, None)
+    return next((_period(*day) for day in days if len(day) == 2 and day[0] != _NO_YEAR), None)
+
+
 def is_before(first: str | None, second: str | None) -> bool:
     """Whether it is so under every habit that can read both."""
     if not first or not second:

@@ -134,3 +134,37 @@
   notes: [[2021-03-02, "TTE: LVEF 60%."], [2021-06-02, "PMH: HFrEF (EF 30%), gout."]]
   latest_value: 30%
   latest_review: order_unclear
+- name: a relapse that is found in the present illness
+  notes: [[2021-03-24, "TTE: LVEF 30%."], [2021-09-24, "TTE today: LVEF 55%."], [2022-10-05, "Admitted with shock. Echo shows EF 30%."]]
+  studies: [[2021-03-24, 30%], [2021-09-24, 55%], [2022-10-05, 30%]]
+  latest_review: old_value_again
+- name: an old value among the diagnoses of an admission
+  notes: [[2021-03-24, "TTE: LVEF 30%."], [2021-09-24, "TTE today: LVEF 55%."], [2022-10-05, "Admitted with pneumonia. Has CHF with EF 30%."]]
+  studies: [[2021-03-24, 30%], [2021-09-24, 55%]]
+  latest_review: null
+- name: an old normal value in an admission, after a fall
+  notes: [[2021-03-24, "TTE: LVEF 60%."], [2021-09-24, "TTE today: LVEF 35%."], [2022-10-05, "Admitted with pneumonia. EF 60%."]]
+  studies: [[2021-03-24, 60%], [2021-09-24, 35%]]
+  latest_review: old_value_again
+- name: a recovery to the first value
+  notes: [[2021-03-24, "TTE: LVEF 60%."], [2021-09-24, "TTE today: LVEF 35%."], [2022-10-05, "EF recovered to 60%."]]
+  studies: [[2021-03-24, 60%], [2021-09-24, 35%], [2022-10-05, 60%]]
+- name: a value from long ago that no study matches
+  notes: [[2021-09-24, "TTE today: LVEF 55%."], [2022-10-05, "EF was once 15%."]]
+  studies: [[null, 15%], [2021-09-24, 55%]]
+- name: the old heart's value after a transplant
+  notes: [[2021-09-24, "TTE today: LVEF 60%."], [2022-10-05, "s/p OHT for NICM with an EF of 10%."]]
+  studies: [[null, 10%], [2021-09-24, 60%]]
+- name: the new heart's value after a transplant
+  notes: [[2021-09-24, "TTE today: LVEF 10%."], [2022-10-05, "s/p OHT for NICM, EF 60%."]]
+  studies: [[2021-09-24, 10%], [2022-10-05, 60%]]
+- name: a baseline that is the only study
+  notes: [[2022-10-05, "Baseline echo EF 62%."]]
+  studies: [[2022-10-05, 62%]]
+- name: a recovery with no value
+  notes: [[2022-10-05, "EF 30%, has since normalized."]]
+  latest_review: said_to_have_recovered
+- name: another test after a dated value
+  notes: [[2022-10-05, "EF 35% on 3/4/21, cath on 3/9/21 showed CAD."]]
+  studies: [[2021-03-04, 35%]]
+  latest_method: null

@@ -145,7 +145,9 @@ def test_a_notes_or_a_patients_other_dates_settle_the_order_of_day_and_month():
     ],
 )
 def test_a_vague_date_is_in_a_window_only_if_most_of_its_days_are(text, window, found):
-    (row,) = Cohort(index={"p": [date(2018, 7, 1)]}, window=window).rows(chart_of([("2020-01-02", text)]))
+    (row,) = Cohort(index={"p": [(date(2018, 7, 1), ())]}, window=window).rows(
+        chart_of([("2020-01-02", text)])
+    )
     cells = dict(zip({**COHORT, **AROUND_INDEX}, row, strict=True))
     assert (cells["closest_value"], cells["closest_review"]) == found
 

@@ -7,8 +7,11 @@ import pytest
 
 from spacy_lvef import LvefError
 from spacy_lvef.clinical.extractor import Extractor
+from spacy_lvef.io.charts import read_entry
+from spacy_lvef.io.patient_rows import COHORT, Cohort
 from spacy_lvef.labelled.files import read_labelled
 from spacy_lvef.model.bundle import Model
+from spacy_lvef.patients.chart import Chart
 from spacy_lvef.rules.openings import openings_of
 from spacy_lvef.rules.reader import Reader
 from spacy_lvef.rules.rulebook import our_rules
@@ -21,15 +24,23 @@ RULES = our_rules().of("studies")
 
 def hold(examples, book=None):
     """Whether each example reads as it says."""
-    results = Extractor(Model(Reader(book=book)))([example["text"] for example in examples])
+    read = Extractor(Model(Reader(book=book)))
 
-    def part(result, name):
-        found = getattr(result.summary if hasattr(result.summary, name) else result.measurements[-1], name)
+    def part(example, name):
+        texts = [*example.get("after", ()), example["text"]]
+        results = list(read(texts))
+        if "after" in example:
+            notes = enumerate(zip(texts, results, strict=True))
+            entries = [read_entry(n, f"{2020 + n}-01-15", text, result, None) for n, (text, result) in notes]
+            found = Cohort().rows(Chart.of("p", entries))[0][list(COHORT).index(name)]
+        else:
+            summary, values = results[0].summary, results[0].measurements
+            found = getattr(summary if hasattr(summary, name) else values[-1], name)
         return getattr(found, "text", found) or False
 
     return [
-        all(part(result, name) == wanted for name, wanted in example.items() if name != "text")
-        for example, result in zip(examples, results, strict=True)
+        all(part(example, name) == example[name] for name in example.keys() - {"text", "after"})
+        for example in examples
     ]
 
 

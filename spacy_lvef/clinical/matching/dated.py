@@ -1,6 +1,6 @@
 """Whether a dated finding's days allow it to tell of a study."""
 
-from ...text.dates import has_year
+from ...text.dates import has_year, month_and_year
 from ..agreement import Agreement, level
 from ..findings import Finding
 from ..intervals import MISDATED_BY, ONE_EPISODE
@@ -27,7 +27,9 @@ def fit_dated(finding: Finding, study: Study, agrees: Agreement, is_newest: bool
         return Fit(STRENGTH_OF[agrees], nearness=-days_apart, nearness_of_best_days=-best_days_apart)
     if agrees >= Agreement.CLOSE and _is_dated_in_doubt(finding, study, is_newest):
         return Fit(Strength.WEAK, nearness=-days_apart)
-    if agrees is Agreement.EXACT and _has_gone_stale(finding, study, is_newest):
+    if agrees is Agreement.EXACT and (
+        _has_gone_stale(finding, study, is_newest) or _is_its_month(finding, study)
+    ):
         return Fit(Strength.WEAK, nearness=-days_apart)
     return None
 
@@ -83,6 +85,12 @@ def _is_dated_in_doubt(finding: Finding, study: Study, is_newest: bool) -> bool:
     if date and not (has_year(date) or clues.counted_from) and finding.moment < study.moment:
         return _YEAR - _BOOKED_AHEAD < finding.note.moment - finding.moment < _YEAR
     return clues.has_doubtful_date and is_newest and not clues.is_news
+
+
+def _is_its_month(finding: Finding, study: Study) -> bool:
+    """Whether "5/21", which was read as a day, is the study's month and year."""
+    month = month_and_year(finding.value.date) if finding.value.date else None
+    return bool(month and study.dated_by.is_dated and month.first <= study.periods[0].best <= month.last)
 
 
 def _has_gone_stale(finding: Finding, study: Study, is_newest: bool) -> bool:

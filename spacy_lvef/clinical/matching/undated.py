@@ -63,8 +63,12 @@ def _is_of_another_time(finding: Finding, study: Study, agrees: Agreement) -> bo
     period = finding.periods[0]
     before = study.earliest - max(reading.last for reading in finding.periods)
     after = min(reading.first for reading in finding.periods) - study.latest
-    if not value.date and (agrees < Agreement.CLOSE or finding.note == study.dated_by.note):
-        return max(before, after) > MISDATED_BY + period.last - period.first
+    if not value.date:  # it is counted from another date
+        is_doubted = agrees < Agreement.CLOSE or finding.note == study.dated_by.note
+        if max(before, after) > (MISDATED_BY if is_doubted else LONGEST_STAY) + period.last - period.first:
+            return True
+        if is_doubted:
+            return False
     # An event may follow its study by years, but is seldom told with one that is long after it.
     is_sure = agrees < Agreement.EXACT or finding.note == study.dated_by.note
     return bool(value.method) and is_sure and before > ONE_EPISODE

@@ -3,11 +3,14 @@
 from ...rules.meanings import Timing
 from ...rules.wordings import Mark, Offsets
 from ...text.structure import Reach
-from ..records import Clues, Rank
+from ..records import Change, Clues, Rank
 from .headings import Headings
 from .ranks import part_of, rank_of
 from .reports import Reports
-from .ties import REACH, Tie, ToldStudy, Value
+from .ties import LONG_AGO, REACH, Tie, ToldStudy, Value
+
+_ONE_PARAGRAPH = 200  # characters
+_CHANGES = {"rise": Change.RISE, "fall": Change.FALL}
 
 
 class ClueReader:
@@ -27,13 +30,16 @@ class ClueReader:
         )
         is_news = bool(tie.cues.last("news", max(tie.since, value.start - 60), value.start))
         is_set_back = tie.is_apart and value.timing is not Timing.LATEST and not (is_background or is_news)
-        if not is_placed and self.wordings["long_ago"].match(self.text, value.end):
-            is_set_back = True
+        is_long_ago = not is_placed and self._is_long_ago(value, tie)
+        is_set_back |= is_long_ago
         timing = Timing.EARLIER if is_set_back else value.timing
+        if timing > Timing.EARLIER and not is_placed and self.wordings["on_last"].match(self.text, value.end):
+            timing = Timing.LATEST
         if was_known and not date:
             timing, is_background, is_news = min(timing, Timing.UNMARKED), True, False
-        is_in_stay = is_just_done = False
+        is_in_stay = is_just_done = is_result = False
         if told and told.method and not (is_placed or is_set_back or tie.says("background", value, 60)):
+            is_result = not self.headings.is_under("background", value.place)
             is_just_done = tie.says("just_done", value, 150)
             is_in_stay = value.timing is not Timing.LATEST and self.headings.is_under(
                 "stay", value.place, Reach.TITLE
@@ -56,7 +62,13 @@ class ClueReader:
             is_in_table=is_a_read and part_of(value, self.wordings) is Rank.TABLE,
             is_report=is_report,
             is_background=is_background,
-            is_news=is_news or self.text.startswith(" now", value.end),
+            is_news=is_news or self.text.startswith((" now", " again"), value.end),
+            change=self._change(value, tie),
+            is_result=is_result,
+            is_presenting=(is_result and tie.says("shows", value, 60))
+            or bool(tie.cues.last("presenting", value.start - _ONE_PARAGRAPH, value.start)),
+            is_workup=not (is_placed or is_background or was_known) and self._is_workup(value, tie),
+            has_recovered=bool(self.wordings["recovered_after"].match(self.text, value.end)),
             is_in_stay=is_in_stay,
             is_just_done=is_just_done,
             has_doubtful_date=bool(told and self._has_doubtful_date(value, told)),
@@ -65,6 +77,29 @@ class ClueReader:
             date_order=order,
             names_diagnosis=bool(diagnosis and diagnosis[1] == value.start),
         )
+
+    def _is_long_ago(self, value: Value, tie: Tie) -> bool:
+        if tie.cues.last("former", max(tie.since, value.start - 80), value.start):
+            return value.timing < Timing.LATER
+        if value.status == "historical" and self.wordings["before_event"].match(self.text, value.end):
+            return True
+        return any(self.wordings[means].match(self.text, value.end) for means in LONG_AGO)
+
+    def _change(self, value: Value, tie: Tie) -> Change:
+        for means, change in _CHANGES.items():
+            if tie.cues.last(means, max(tie.since, value.start - 40), value.start):
+                return change
+            if not value.is_number and self.wordings[means].match(self.text, value.start, value.end):
+                return change
+        return Change.NONE
+
+    def _is_workup(self, value: Value, tie: Tie) -> bool:
+        if "workup" not in tie.cues or tie.cues.last("former", tie.sentence, value.start):
+            return False
+        if value.status == "current" and tie.says("workup", value, 60):
+            return True
+        cue = tie.cues.last("workup", value.end, value.end + 16)
+        return bool(cue and self.wordings["value_then_study"].fullmatch(self.text, value.end, cue[0]))
 
     def _has_doubtful_date(self, value: Value, told: ToldStudy) -> bool:
         """Whether sentences stand between it and its date, or its "today" is in quotation marks."""

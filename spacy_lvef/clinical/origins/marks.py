@@ -181,6 +181,8 @@ class Marks:
                 words = (
                     words if len(words) > _PLACE or self.wordings["another_time"].search(words) else ""
                 )  # "(TTE, Mercy, 3/4/21)"
+            if mark.means in NAMES and self._has_own_date(following[:count], following[place : place + 2]):
+                break
             if mark.means == "method" and not count:
                 words = self.wordings["described"].sub("on ", words)
             last = following[count - 1] if count else value
@@ -190,6 +192,18 @@ class Marks:
                 break
             end, count = mark.end, place + 1
         return [] if not count or self._opens_next(value, following, count, is_dated) else following[:count]
+
+    def _has_own_date(self, attached: list[Mark], following: list[Mark]) -> bool:
+        """Whether a value has its date, and a study after that has another: "35% on 3/4, cath on 3/9"."""
+        if (
+            len(following) < 2
+            or following[1].means not in DATES
+            or not any(m.means in DATES for m in attached)
+        ):
+            return False
+        return bool(
+            self.wordings["study_then_date"].fullmatch(self.text, following[0].end, following[1].start)
+        )
 
     def _is_source(self, last: Mark, mark: Mark, is_dated: bool) -> bool:
         """Whether words of any kind lead from a value to its study, or from that to its date."""

@@ -10,7 +10,7 @@ from ...rules.meanings import Timing
 from ...rules.wordings import Mark
 from ...text.relative_dates import counts_back
 from .marks import NEAR, Marks
-from .ties import DATES, NAMES, REACH, Tie, ToldStudy, Value
+from .ties import DATES, LONG_AGO, NAMES, REACH, Tie, ToldStudy, Value
 
 _FEW_WORDS = 16  # characters
 
@@ -117,8 +117,9 @@ class Passage:
 
     def _goes_on_with(self, told: ToldStudy, name: Mark) -> bool:
         """Whether a name is of the study just told: "Cath 3/4: LAD 40%. LV gram EF 50%"."""
-        article = self.text[self.sentence : name.start].strip() if name.start - self.sentence < 8 else None
-        is_same = article in ("the", "this", "that") or (article == "" and told.method == "angiography")
+        is_same = self._between("same_study", self.sentence, name.start) or (
+            told.method == "angiography" and not self.text[self.sentence : name.start].strip()
+        )
         return is_same and name.start - told.end < 2 * NEAR and "\n\n" not in self.text[told.end : name.start]
 
     def _read_date(self, date: Mark, following: Mark) -> None:
@@ -217,7 +218,7 @@ class Passage:
         is_past = " was " in self.text[self.last_number : value.start] and self.text.startswith(
             " when ", value.end
         )
-        has_own_time = is_past or self.wordings["long_ago"].match(self.text, value.end)
+        has_own_time = is_past or any(self.wordings[means].match(self.text, value.end) for means in LONG_AGO)
         return bool(told and told.has_number and has_own_time)
 
     def _is_earlier_in_brackets(self, value: Value, own: ToldStudy) -> bool:

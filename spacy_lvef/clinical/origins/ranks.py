@@ -68,7 +68,9 @@ def _read_named_above(
     if is_next and value.status == "current" and not (tie.is_apart or tie.says("news", value, _AFTER)):
         return Rank.CORRECTION
     if not (told and told.is_report):
-        return None
+        # A note that opens "Provisional report" need not have a report's title.
+        is_first_read = told and value.status == "current" and value.start < _ONE_TEST
+        return Rank.PRELIMINARY if is_first_read and _opens_as_preliminary(text, wordings) else None
     if tie.cues.last("addendum", 0, value.start):
         return Rank.CORRECTION
     for heading in value.place.headings:
@@ -84,6 +86,15 @@ def _read_named_above(
     if any(wordings.find("preliminary", text, *header)) and not wordings["final"].search(text, *header):
         return Rank.PRELIMINARY
     return None
+
+
+def _opens_as_preliminary(text: str, wordings: Wordings) -> bool:
+    opening = wordings["preliminary"].match(text)
+    return bool(
+        opening
+        and text.startswith(" report", opening.end())
+        and not wordings["final"].search(text, 0, _HEADER)
+    )
 
 
 def _around(value: Value) -> tuple[int, int]:

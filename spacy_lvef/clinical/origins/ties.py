@@ -9,6 +9,7 @@ from ...text.structure import Place
 
 REACH = 450  # characters from a study's name to a value in a later sentence
 DATES, NAMES = ("date", "relative"), ("method", "study")  # of the marks' meanings
+LONG_AGO = ("long_ago", "recovered_after")  # of the words after a value
 
 
 def needs_anchor(text: str, mark: Mark) -> bool:

@@ -4,6 +4,8 @@ const DOUBTS = {
   preliminary: "Only a preliminary read was found.",
   date_ambiguous: "Its date can be read in two ways.",
   order_unclear: "A study in another band may be later.",
+  old_value_again: "An earlier value is given again with no date. It may be a quote or a new study.",
+  said_to_have_recovered: "A note says that it has since recovered, but gives no value.",
 };
 const latestOf = (patient) => patient.studies.at(-1);
 const inBand = (band) => (patient) => latestOf(patient)?.band === band;
