@@ -120,10 +120,8 @@ def _cue_places(text: str, words: list[tuple[int, int]]) -> list[int]:
             places.append(place)
             reach = place + _STUDY_AFTER_CUE
         elif role == _LABEL or (role == _STUDY and place < reach):
-            if (
-                "%"
-                in text[place : place + (_PERCENT_AFTER_LABEL if role == _LABEL else _PERCENT_AFTER_STUDY)]
-            ):
+            room = _PERCENT_AFTER_LABEL if role == _LABEL else _PERCENT_AFTER_STUDY
+            if "%" in text[place : place + room]:
                 places.append(place)
     return places
 
