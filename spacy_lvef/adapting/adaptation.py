@@ -24,6 +24,7 @@ from .contest import PRIOR, UNCHANGED, UNION, Candidate, Contest, Outcome
 from .coverage import Coverage, check_coverage, covering_reader
 from .decoys import make_decoys
 from .exam import Exam
+from .figures import with_other_figures
 from .folds import MANY_NOTES, folds_to_score
 from .methods import Methods
 from .statuses import StatusLearner
@@ -121,12 +122,13 @@ def _adapt_spans(
     notes = [each.note for each in masked]
     # Reading further would not help with a word that can't be learnt.
     reader = covering_reader([each.note for each in masked if not each.hidden], base.reader)
-    decoys, bundled = make_decoys(notes, base.reader, seed), bundled_notes().to_train_on
-    origins = [*range(len(notes)), *decoys]  # a decoy is held out with its note
+    made = [*with_other_figures(notes, base.reader), *make_decoys(notes, base.reader, seed).items()]
+    origins = [*range(len(notes)), *(origin for origin, _ in made)]  # a copy is held out with its note
+    bundled = bundled_notes().to_train_on
 
     @cache
     def methods(with_bundled: bool) -> Methods:
-        target = [*notes, *decoys.values(), *(bundled if with_bundled else ())]
+        target = [*notes, *(note for _, note in made), *(bundled if with_bundled else ())]
         return Methods((), target, TrainerSettings(seed=seed), replace(base, reader=reader))
 
     @cache

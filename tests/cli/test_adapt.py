@@ -41,6 +41,8 @@ def test_the_adapted_pipeline_loads_extracts_packages_and_holds_no_note_text(cli
         ("Zorbex", "LVEF"),
         ("33%", "QUANT"),
     ]
+    low = [f"Mr Ode, bed 0. Zorbex {figure}%. Sats 93%." for figure in range(10, 25)]
+    assert [len(doc._.lvef) for doc in spacy.load("my_model").pipe(low)] == [1] * len(low)
     save("note.txt", text)
     (found,) = cli("extract note.txt --model my_model --format jsonl").records
     assert found["summary"]["current"]["high"] == 33
